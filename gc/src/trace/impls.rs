@@ -1,0 +1,1 @@
+//! `Trace`, `GcRoot` and `Rebrand` for the standard library.

@@ -1,0 +1,85 @@
+//! The buffer through which `Trace` code hands pointers to the collector.
+
+use std::mem::MaybeUninit;
+
+use crate::space::Address;
+
+const CAPACITY: usize = 512;
+
+/// Room for the pointers that a [`Tracer`] has not yet delivered.
+pub(crate) struct EdgeBuffer([MaybeUninit<Address>; CAPACITY]);
+
+impl EdgeBuffer {
+    /// Boxed, so that stale pointers are not left on the native stack for a later scan to find.
+    pub(crate) fn new() -> Box<Self> {
+        // SAFETY: the contents are `MaybeUninit`.
+        unsafe { Box::new_uninit().assume_init() }
+    }
+}
+
+/// What a traversal does with the pointers it finds: mark, promote, count or check them.
+pub(crate) trait Sink {
+    fn accept(&mut self, edges: &[Address]);
+}
+
+impl<F: FnMut(&[Address])> Sink for F {
+    #[inline]
+    fn accept(&mut self, edges: &[Address]) {
+        self(edges);
+    }
+}
+
+/// Receives the pointers that [`Trace::trace`](crate::Trace::trace) reports.
+pub struct Tracer<'t> {
+    buffer: &'t mut EdgeBuffer,
+    len: usize,
+    sink: &'t mut dyn Sink,
+}
+
+impl<'t> Tracer<'t> {
+    /// Runs `body`, and delivers all that it reports to `sink` in batches.
+    #[inline]
+    pub(crate) fn collect<R>(
+        buffer: &mut EdgeBuffer,
+        sink: &mut impl Sink,
+        body: impl FnOnce(&mut Tracer<'_>) -> R,
+    ) -> R {
+        let mut tracer = Tracer { buffer, len: 0, sink };
+        let result = body(&mut tracer);
+        let len = tracer.len;
+        // SAFETY: the first `len` entries were written by `push`.
+        sink.accept(unsafe { buffer.0.get_unchecked(..len).assume_init_ref() });
+        result
+    }
+
+    /// Reports a pointer that is kept in some encoded form. A null pointer is ignored.
+    ///
+    /// A field that is a `Gc`, or any other `Trace` value, is reported by its own `trace` method.
+    ///
+    /// # Safety
+    ///
+    /// `object` is null, or is what `as_ptr` returned for an object of the heap being traced, and
+    /// has been reported by every trace since.
+    #[inline(always)]
+    pub unsafe fn visit(&mut self, object: *const ()) {
+        self.push(Address::of(object));
+    }
+
+    #[inline(always)]
+    pub(crate) fn push(&mut self, object: Address) {
+        if self.len >= CAPACITY {
+            self.flush();
+        }
+        // SAFETY: `flush` resets `len`, so it is below the capacity.
+        unsafe { self.buffer.0.get_unchecked_mut(self.len) }.write(object);
+        // Nulls are dropped without a branch, which would be hard to predict.
+        self.len += usize::from(object != Address::NULL);
+    }
+
+    #[cold]
+    fn flush(&mut self) {
+        let len = std::mem::take(&mut self.len);
+        // SAFETY: the first `len` entries were written by `push`.
+        self.sink.accept(unsafe { self.buffer.0[..len].assume_init_ref() });
+    }
+}
