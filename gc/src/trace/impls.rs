@@ -1,1 +1,0 @@
-//! `Trace`, `GcRoot` and `Rebrand` for the standard library.

@@ -1,0 +1,54 @@
+//! Types that hold their parts in memory that they own outside the heap.
+//!
+//! Their shape does not depend on their elements', or a recursive type's would depend on itself.
+
+use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet, VecDeque};
+
+use super::inline::trace_each;
+use crate::{Rebrand, Shape, Trace, Tracer};
+
+/// Implements both traits for a collection, given the iterator over each parameter's values.
+///
+/// A hasher is not traced, so it must be `'static`.
+macro_rules! collection {
+    ($name:ident<$($param:ident: $values:ident),* $(; $hasher:ident)?>) => {
+        // SAFETY: each element is traced once. Neither iterating nor dropping the collection
+        // compares or hashes its elements.
+        unsafe impl<$($param: Trace,)* $($hasher: 'static)?> Trace
+            for $name<$($param,)* $($hasher)?>
+        {
+            const SHAPE: Shape = Shape::CONTAINER;
+
+            #[inline]
+            fn trace(&self, tracer: &mut Tracer<'_>) {
+                $(trace_each(self.$values(), tracer);)*
+            }
+        }
+        rebrand!(
+            [$($param),*] {$($hasher: 'static)?}
+            $name<$($param,)* $($hasher)?> => $name<$($param::Branded,)* $($hasher)?>
+        );
+    };
+}
+
+collection!(Vec<T: iter>);
+collection!(VecDeque<T: iter>);
+collection!(BTreeSet<T: iter>);
+collection!(BTreeMap<K: keys, V: values>);
+collection!(HashSet<T: iter; S>);
+collection!(HashMap<K: keys, V: values; S>);
+
+// SAFETY: the box is its value's only owner.
+unsafe impl<T: Trace + ?Sized> Trace for Box<T> {
+    const SHAPE: Shape = Shape::CONTAINER;
+
+    #[inline]
+    fn trace(&self, tracer: &mut Tracer<'_>) {
+        T::trace(self, tracer);
+    }
+}
+
+// SAFETY: the only parameter is rebranded.
+unsafe impl<'h, T: Rebrand<'h> + ?Sized> Rebrand<'h> for Box<T> {
+    type Branded = Box<T::Branded>;
+}
