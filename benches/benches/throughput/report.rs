@@ -1,0 +1,181 @@
+//! Medians and ratios of the runs, as tables and as JSON.
+
+use crate::Result;
+use crate::options::Options;
+use mmgc_bench::{Backend, Outcome, Usage, Workload};
+use serde_json::{Map, Value, json};
+use std::fmt;
+
+/// One thing that is measured.
+struct Metric {
+    key: &'static str,
+    title: &'static str,
+    decimals: usize,
+    read: fn(&Usage) -> f64,
+    /// Whether its ratio is the baseline's figure over the backend's, and not the reverse.
+    is_speed_up: bool,
+}
+
+const METRICS: [Metric; 3] = [
+    Metric {
+        key: "wall_seconds",
+        title: "Wall time in seconds",
+        decimals: 3,
+        read: |usage| usage.wall_seconds,
+        is_speed_up: true,
+    },
+    Metric {
+        key: "cpu_seconds",
+        title: "CPU time in seconds",
+        decimals: 3,
+        read: |usage| usage.cpu_seconds,
+        is_speed_up: true,
+    },
+    Metric {
+        key: "peak_mib",
+        title: "Peak resident memory in MiB",
+        decimals: 0,
+        read: |usage| usage.peak_mib,
+        is_speed_up: false,
+    },
+];
+
+struct Run {
+    workload: Workload,
+    backend: Backend,
+    outcome: Outcome,
+}
+
+pub struct Report<'a> {
+    options: &'a Options,
+    baseline: Backend,
+    runs: Vec<Run>,
+}
+
+impl<'a> Report<'a> {
+    pub fn new(options: &'a Options) -> Self {
+        let backends = options.backends();
+        let baseline =
+            if backends.contains(&Backend::BASELINE) { Backend::BASELINE } else { backends[0] };
+        Self { options, baseline, runs: Vec::new() }
+    }
+
+    /// Fails if the checksum is not that of the workload's earlier runs.
+    pub fn add(&mut self, workload: Workload, backend: Backend, outcome: Outcome) -> Result<()> {
+        if let Some(first) = self.runs.iter().find(|run| run.workload == workload)
+            && first.outcome.checksum != outcome.checksum
+        {
+            let (expected, found) = (first.outcome.checksum, outcome.checksum);
+            let other = first.backend;
+            return Err(format!(
+                "{workload} has checksum {found:016x} on {backend}, but {expected:016x} on {other}"
+            )
+            .into());
+        }
+        self.runs.push(Run { workload, backend, outcome });
+        Ok(())
+    }
+
+    fn outcomes(&self, workload: Workload, backend: Backend) -> impl Iterator<Item = &Outcome> {
+        self.runs
+            .iter()
+            .filter(move |run| (run.workload, run.backend) == (workload, backend))
+            .map(|run| &run.outcome)
+    }
+
+    fn median(&self, metric: &Metric, workload: Workload, backend: Backend) -> Option<f64> {
+        let mut values: Vec<_> =
+            self.outcomes(workload, backend).map(|outcome| (metric.read)(&outcome.usage)).collect();
+        values.sort_by(f64::total_cmp);
+        let last = values.len().checked_sub(1)?;
+        Some(values[last / 2].midpoint(values[last.div_ceil(2)]))
+    }
+
+    fn ratio(&self, metric: &Metric, workload: Workload, backend: Backend) -> Option<f64> {
+        let own = self.median(metric, workload, backend)?;
+        let baseline = self.median(metric, workload, self.baseline)?;
+        Some(if metric.is_speed_up { baseline / own } else { own / baseline })
+    }
+
+    /// None unless the backend ran every workload: a mean of fewer would not compare with the rest.
+    fn geometric_mean(&self, metric: &Metric, backend: Backend) -> Option<f64> {
+        let workloads = self.options.workloads();
+        let logarithms =
+            workloads.iter().map(|&workload| self.ratio(metric, workload, backend).map(f64::ln));
+        Some((logarithms.sum::<Option<f64>>()? / workloads.len() as f64).exp())
+    }
+
+    pub fn to_json(&self) -> Value {
+        let by_metric = |value: &dyn Fn(&Metric) -> Option<f64>| -> Map<_, _> {
+            METRICS.iter().map(|metric| (metric.key.to_owned(), json!(value(metric)))).collect()
+        };
+        let results = self.options.pairs().into_iter().flatten().map(|(workload, backend)| {
+            let runs = self.outcomes(workload, backend).map(|Outcome { checksum, usage, statistics }| {
+                json!({ "checksum": format!("{checksum:016x}"), "usage": usage, "statistics": statistics })
+            });
+            json!({
+                "workload": workload.to_string(),
+                "backend": backend.to_string(),
+                "size": self.options.size(workload),
+                "median": by_metric(&|metric| self.median(metric, workload, backend)),
+                "ratio": by_metric(&|metric| self.ratio(metric, workload, backend)),
+                "runs": runs.collect::<Value>(),
+            })
+        });
+        let means = self.options.backends().into_iter().map(|backend| {
+            (backend.to_string(), by_metric(&|metric| self.geometric_mean(metric, backend)))
+        });
+        json!({
+            "scale": self.options.scale,
+            "gc": self.options.gc,
+            "baseline": self.baseline.to_string(),
+            "results": results.collect::<Value>(),
+            "geometric_mean_ratio": means.collect::<Value>(),
+        })
+    }
+
+    fn row(
+        &self,
+        f: &mut fmt::Formatter<'_>,
+        name: &str,
+        live: &str,
+        cell: impl Fn(Backend) -> Option<String>,
+    ) -> fmt::Result {
+        write!(f, "{name:<10}{live:>8}")?;
+        for backend in self.options.backends() {
+            write!(f, "{:>17}", cell(backend).as_deref().unwrap_or("-"))?;
+        }
+        writeln!(f)
+    }
+}
+
+impl fmt::Display for Report<'_> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let bracketed = |ratio: Option<f64>| ratio.map(|ratio| format!(" ({ratio:.2}×)"));
+        for metric in &METRICS {
+            let comparison = if metric.is_speed_up { "speed-up over" } else { "multiple of" };
+            writeln!(
+                f,
+                "\n{}, median of {} ({comparison} {})",
+                metric.title, self.options.runs, self.baseline
+            )?;
+            self.row(f, "", "live MiB", |backend| Some(backend.to_string()))?;
+            for workload in self.options.workloads() {
+                let live = format!(
+                    "{:.1}",
+                    self.options.size(workload).live_bytes as f64 / f64::from(1 << 20)
+                );
+                self.row(f, &workload.to_string(), &live, |backend| {
+                    let median = self.median(metric, workload, backend)?;
+                    let ratio =
+                        bracketed(self.ratio(metric, workload, backend)).unwrap_or_default();
+                    Some(format!("{median:.*}{ratio}", metric.decimals))
+                })?;
+            }
+            self.row(f, "geo. mean", "", |backend| {
+                bracketed(self.geometric_mean(metric, backend))
+            })?;
+        }
+        Ok(())
+    }
+}

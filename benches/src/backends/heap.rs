@@ -1,0 +1,137 @@
+//! mmgc, through each of its two entries.
+
+use super::Finish;
+use crate::memory::{Memory, Value, Visitor};
+use crate::workloads::{Execution, Program, Roots};
+use crate::{Outcome, Probe};
+use mmgc::{Config, Gc, GcCell, Heap, Mutator, Rebrand, Shape, Slice, Trace, Tracer};
+
+pub(super) fn run_conservative<P: Program>(
+    execution: Execution<P>,
+    config: &Config,
+    probe: impl Probe,
+    finish: impl Finish,
+) -> Outcome {
+    let mut heap = Heap::with_config(config.clone());
+    // SAFETY: workloads keep pointers only in locals and in objects.
+    let checksum = unsafe { heap.run(|mu| execution.complete(mu, probe)) };
+    finish(checksum, &heap.stats())
+}
+
+pub(super) fn run_safe<P: Program>(
+    mut execution: Execution<P>,
+    config: &Config,
+    probe: impl Probe,
+    finish: impl Finish,
+) -> Outcome {
+    let mut heap = Heap::with_config(config.clone());
+    let root = heap.mutate(|mu| mu.root(Rooted::<P>(execution.table(mu, probe))));
+    loop {
+        let checksum =
+            heap.mutate(|mu| execution.resume(mu, root.get(mu).0, probe, || mu.should_yield()));
+        if let Some(checksum) = checksum {
+            return finish(checksum, &heap.stats());
+        }
+    }
+}
+
+type Mmgc<'h> = &'h Mutator<'h>;
+
+impl<'h> Memory<'h> for Mmgc<'h> {
+    type Ptr<T: Value<'h, Self>> = Gc<'h, Traced<T>>;
+    type Array<T: Value<'h, Self>> = Gc<'h, Slice<Traced<T>>>;
+    type Cell<T: Value<'h, Self> + Copy> = GcCell<Traced<T>>;
+
+    #[inline(always)]
+    fn alloc<T: Value<'h, Self>>(self, value: T) -> Self::Ptr<T> {
+        Mutator::alloc(self, Traced(value))
+    }
+
+    #[inline(always)]
+    fn object<T: Value<'h, Self>>(ptr: Self::Ptr<T>) -> &'h T {
+        &Gc::as_ref(ptr).0
+    }
+
+    #[inline(always)]
+    fn alloc_array<T: Value<'h, Self>>(
+        self,
+        len: usize,
+        mut element: impl FnMut(usize) -> T,
+    ) -> Self::Array<T> {
+        self.alloc_slice_with(len, |index| Traced(element(index)))
+    }
+
+    #[inline(always)]
+    fn alloc_filled<T: Value<'h, Self> + Copy>(self, len: usize, element: T) -> Self::Array<T> {
+        self.alloc_slice_fill(len, Traced(element))
+    }
+
+    #[inline(always)]
+    fn elements<T: Value<'h, Self>>(array: Self::Array<T>) -> &'h [T] {
+        let elements = Gc::as_ref(array);
+        // SAFETY: `Traced` is transparent.
+        unsafe { std::slice::from_raw_parts(elements.as_ptr().cast(), elements.len()) }
+    }
+
+    #[inline(always)]
+    fn cell<T: Value<'h, Self> + Copy>(value: T) -> Self::Cell<T> {
+        GcCell::new(Traced(value))
+    }
+
+    #[inline(always)]
+    fn load<T: Value<'h, Self> + Copy>(cell: &Self::Cell<T>) -> T {
+        cell.get().0
+    }
+
+    #[inline(always)]
+    fn store<T: Value<'h, Self> + Copy>(self, cell: &Self::Cell<T>, value: T) {
+        cell.set(self, Traced(value));
+    }
+}
+
+/// Gives a [`Value`] the `Trace` that the derive would.
+#[derive(Clone, Copy)]
+#[repr(transparent)]
+pub(crate) struct Traced<T>(T);
+
+// SAFETY: `Value` has the same obligations, and its cells here are `GcCell`s.
+unsafe impl<'h, T: Value<'h, Mmgc<'h>>> Trace for Traced<T> {
+    const SHAPE: Shape = T::SHAPE;
+
+    #[inline]
+    fn trace(&self, tracer: &mut Tracer<'_>) {
+        self.0.visit(tracer);
+    }
+}
+
+impl<'h> Visitor<'h, Mmgc<'h>> for Tracer<'_> {
+    #[inline(always)]
+    fn ptr<T: Value<'h, Mmgc<'h>>>(&mut self, ptr: Gc<'h, Traced<T>>) {
+        ptr.trace(self);
+    }
+
+    #[inline(always)]
+    fn array<T: Value<'h, Mmgc<'h>>>(&mut self, array: Gc<'h, Slice<Traced<T>>>) {
+        array.trace(self);
+    }
+
+    #[inline(always)]
+    fn cell<T: Value<'h, Mmgc<'h>> + Copy>(&mut self, cell: &GcCell<Traced<T>>) {
+        cell.trace(self);
+    }
+}
+
+/// A program's table, in a form that a `Root` can hold.
+struct Rooted<'h, P: Program>(Roots<'h, Mmgc<'h>, P>);
+
+// SAFETY: it reports its one pointer.
+unsafe impl<P: Program> Trace for Rooted<'_, P> {
+    fn trace(&self, tracer: &mut Tracer<'_>) {
+        self.0.visit(tracer);
+    }
+}
+
+// SAFETY: only the brand differs.
+unsafe impl<'h, P: Program> Rebrand<'h> for Rooted<'_, P> {
+    type Branded = Rooted<'h, P>;
+}

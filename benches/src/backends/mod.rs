@@ -1,0 +1,83 @@
+//! The backends by name.
+
+mod heap;
+#[cfg(feature = "peers")]
+mod peers;
+
+use crate::usage::Stopwatch;
+use crate::workloads::{Execution, Program};
+use crate::{Outcome, Probe, Size, Workload};
+use clap::ValueEnum;
+use mmgc::Config;
+use std::fmt;
+
+/// A way to manage a workload's memory. All but mmgc need the `peers` feature.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, ValueEnum)]
+pub enum Backend {
+    /// mmgc's conservative entry, `Heap::run`.
+    Mmgc,
+    /// mmgc's safe entry, `Heap::mutate`, left whenever the heap asks.
+    MmgcSafe,
+    /// The Boehm–Demers–Weiser collector, with parallel marking and inline free lists.
+    #[cfg(feature = "peers")]
+    Boehm,
+    /// gc-arena, on the system allocator.
+    #[cfg(feature = "peers")]
+    GcArena,
+    /// No collector: each object is freed to mimalloc as it dies, as a `Box` would be.
+    #[cfg(feature = "peers")]
+    Mimalloc,
+    /// No collector: a bumpalo arena is reset after each temporary tree.
+    #[cfg(feature = "peers")]
+    Bumpalo,
+}
+
+impl Backend {
+    /// The backend that others are compared with, when it is among them.
+    pub const BASELINE: Self = cfg_select! {
+        feature = "peers" => Self::Boehm,
+        _ => Self::Mmgc,
+    };
+
+    /// Whether the backend can reclaim the workload's garbage.
+    pub fn supports(self, workload: Workload) -> bool {
+        let needs_scopes = cfg_select! {
+            feature = "peers" => self == Self::Bumpalo,
+            _ => false,
+        };
+        !needs_scopes || workload.has_scoped_garbage()
+    }
+
+    pub(crate) fn run<P: Program>(self, size: Size, config: &Config, probe: impl Probe) -> Outcome {
+        let execution = Execution::<P>::new(size);
+        let stopwatch = Stopwatch::start();
+        // Each backend calls this while its heap still stands.
+        let finish = |checksum, statistics: &dyn fmt::Display| Outcome {
+            checksum,
+            usage: stopwatch.read(),
+            statistics: statistics.to_string(),
+        };
+        match self {
+            Self::Mmgc => heap::run_conservative(execution, config, probe, finish),
+            Self::MmgcSafe => heap::run_safe(execution, config, probe, finish),
+            #[cfg(feature = "peers")]
+            Self::Boehm => peers::boehm::run(execution, probe, finish),
+            #[cfg(feature = "peers")]
+            Self::GcArena => peers::arena::run(execution, probe, finish),
+            #[cfg(feature = "peers")]
+            Self::Mimalloc => peers::malloc::run(execution, probe, finish),
+            #[cfg(feature = "peers")]
+            Self::Bumpalo => peers::bump::run(execution, probe, finish),
+        }
+    }
+}
+
+/// Stops the clocks, given the checksum and the backend's statistics.
+trait Finish: FnOnce(u64, &dyn fmt::Display) -> Outcome {}
+impl<F: FnOnce(u64, &dyn fmt::Display) -> Outcome> Finish for F {}
+
+impl fmt::Display for Backend {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.pad(self.to_possible_value().ok_or(fmt::Error)?.get_name())
+    }
+}

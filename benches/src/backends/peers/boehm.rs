@@ -1,0 +1,115 @@
+//! The Boehm–Demers–Weiser collector, set up for speed.
+//!
+//! Marking is parallel. Interior pointers are off in the heap, which saves the padding byte that
+//! would double a 16-byte object. Objects with no pointers are atomic, so never cleared or scanned.
+//! Small objects come from inline free lists, as in `gc_inline.h`. Heap growth is the default.
+
+use super::raw::{Allocator, Raw};
+use crate::backends::Finish;
+use crate::workloads::{Execution, Program};
+use crate::{Outcome, Probe};
+use std::alloc::{Layout, handle_alloc_error};
+use std::ffi::{c_int, c_uint, c_void};
+use std::ptr::{self, NonNull};
+use std::sync::OnceLock;
+use std::sync::atomic::{AtomicPtr, Ordering::Relaxed};
+use std::thread::{self, ThreadId};
+
+/// `struct GC_stack_base`. Only Itanium uses the second word.
+type StackBase = [*mut c_void; 2];
+
+#[link(name = "gc")]
+unsafe extern "C" {
+    fn GC_set_all_interior_pointers(on: c_int);
+    fn GC_get_stack_base(base: *mut StackBase) -> c_int;
+    fn GC_set_stackbottom(thread: *mut c_void, base: *const StackBase);
+    fn GC_init();
+    fn GC_start_mark_threads();
+    fn GC_set_start_callback(callback: extern "C" fn());
+    fn GC_malloc_kind(bytes: usize, kind: c_int) -> *mut u8;
+    fn GC_generic_malloc_many(bytes: usize, kind: c_int, list: *mut *mut u8);
+    safe fn GC_get_parallel() -> c_int;
+    safe fn GC_get_version() -> c_uint;
+    safe fn GC_get_gc_no() -> usize;
+    safe fn GC_get_heap_size() -> usize;
+}
+
+const GRANULE: usize = 2 * size_of::<usize>();
+/// Half a block: the most that the collector keeps free lists for.
+const LARGEST_SMALL: usize = 2048;
+
+/// Cells linked through their first word, by kind (0 is atomic, 1 is scanned) and by granules.
+static FREE_LISTS: [[AtomicPtr<u8>; LARGEST_SMALL / GRANULE + 1]; 2] =
+    [const { [const { AtomicPtr::new(ptr::null_mut()) }; _] }; _];
+
+pub(in crate::backends) fn run<P: Program>(
+    execution: Execution<P>,
+    probe: impl Probe,
+    finish: impl Finish,
+) -> Outcome {
+    static OWNER: OnceLock<ThreadId> = OnceLock::new();
+    assert_eq!(*OWNER.get_or_init(start), thread::current().id(), "Boehm scans only one thread");
+
+    let checksum = execution.complete(Raw(Boehm), probe);
+    let [_, major, minor, micro] = GC_get_version().to_be_bytes();
+    let statistics = format_args!(
+        "Boehm {major}.{minor}.{micro}: {} marking threads, {} collections, heap of {} MiB",
+        GC_get_parallel() + 1,
+        GC_get_gc_no(),
+        GC_get_heap_size() >> 20,
+    );
+    finish(checksum, &statistics)
+}
+
+/// Starts the collector on this thread, which need not be the main one.
+fn start() -> ThreadId {
+    let mut base = [ptr::null_mut(); 2];
+    // SAFETY: this runs once, and makes the calls in the order that `gc.h` asks for.
+    unsafe {
+        GC_set_all_interior_pointers(0);
+        assert_eq!(GC_get_stack_base(&mut base), 0, "Boehm cannot find the stack");
+        GC_set_stackbottom(ptr::null_mut(), &base);
+        GC_init();
+        GC_set_start_callback(abandon_free_lists);
+        // A program with one thread gets no markers unless it asks.
+        GC_start_mark_threads();
+    }
+    if GC_get_parallel() == 0 {
+        eprintln!("warning: Boehm started no marker threads, so it marks on one core");
+    }
+    thread::current().id()
+}
+
+/// A collection would not follow the links between atomic cells, so it gets every list back.
+extern "C" fn abandon_free_lists() {
+    FREE_LISTS.as_flattened().iter().for_each(|list| list.store(ptr::null_mut(), Relaxed));
+}
+
+/// Exists only on the thread that started the collector.
+#[derive(Clone, Copy)]
+struct Boehm;
+
+// SAFETY: workloads keep pointers in locals, where interior ones count, and in scanned objects,
+// where each is to the start of a block. No object is aligned to more than a granule.
+unsafe impl Allocator for Boehm {
+    #[inline(always)]
+    fn allocate(self, layout: Layout, has_pointers: bool) -> NonNull<u8> {
+        let kind = c_int::from(has_pointers);
+        let Some(list) = FREE_LISTS[kind as usize].get(layout.size().div_ceil(GRANULE)) else {
+            // SAFETY: the collector has started on this thread.
+            let block = unsafe { GC_malloc_kind(layout.size(), kind) };
+            return NonNull::new(block).unwrap_or_else(|| handle_alloc_error(layout));
+        };
+        let cell = NonNull::new(list.load(Relaxed)).unwrap_or_else(|| refill(list, layout, kind));
+        // SAFETY: a free cell's first word is its link. The caller overwrites it.
+        list.store(unsafe { cell.cast().read() }, Relaxed);
+        cell
+    }
+}
+
+#[cold]
+fn refill(list: &AtomicPtr<u8>, layout: Layout, kind: c_int) -> NonNull<u8> {
+    // SAFETY: the collector has started on this thread, and no other uses the list.
+    unsafe { GC_generic_malloc_many(layout.size().next_multiple_of(GRANULE), kind, list.as_ptr()) };
+    NonNull::new(list.load(Relaxed)).unwrap_or_else(|| handle_alloc_error(layout))
+}

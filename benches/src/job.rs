@@ -1,0 +1,63 @@
+//! One run of one workload on one backend.
+
+use crate::workloads::{Cache, Graph, Splay, TopDown, Trees, Window};
+use crate::{Backend, Size, Usage, Workload};
+use serde::{Deserialize, Serialize};
+
+/// Called every few microseconds of the program's own work, so that a longer gap is a stall.
+///
+/// `()` is the probe that costs nothing.
+pub trait Probe: Copy {
+    /// Notes that the program is running.
+    fn tick(self);
+}
+
+impl Probe for () {
+    #[inline(always)]
+    fn tick(self) {}
+}
+
+/// What to run.
+#[derive(Clone)]
+pub struct Job {
+    /// The program.
+    pub workload: Workload,
+    /// What manages its memory.
+    pub backend: Backend,
+    /// How much it keeps and allocates.
+    pub size: Size,
+    /// The settings of mmgc's heap. Peers ignore them.
+    pub config: mmgc::Config,
+}
+
+/// What a run found.
+#[derive(Debug, Deserialize, Serialize)]
+pub struct Outcome {
+    /// A digest of what the program read back from its objects.
+    pub checksum: u64,
+    /// The cost from making the heap to the last read. Tearing the heap down is left out.
+    pub usage: Usage,
+    /// The backend's own account of the run.
+    pub statistics: String,
+}
+
+impl Job {
+    /// Runs the job on this thread.
+    ///
+    /// # Panics
+    ///
+    /// If the backend does not [support](Backend::supports) the workload, or if it is Boehm's
+    /// collector and another thread has used that.
+    pub fn run(&self, probe: impl Probe) -> Outcome {
+        let Self { workload, backend, size, config } = self;
+        assert!(backend.supports(*workload), "{backend} cannot run {workload}");
+        match workload {
+            Workload::Trees => backend.run::<Trees>(*size, config, probe),
+            Workload::Topdown => backend.run::<TopDown>(*size, config, probe),
+            Workload::Splay => backend.run::<Splay>(*size, config, probe),
+            Workload::Window => backend.run::<Window>(*size, config, probe),
+            Workload::Graph => backend.run::<Graph>(*size, config, probe),
+            Workload::Cache => backend.run::<Cache>(*size, config, probe),
+        }
+    }
+}

@@ -1,0 +1,91 @@
+//! The workloads by name, and their sizes.
+
+mod cache;
+mod forest;
+mod graph;
+mod program;
+mod random;
+mod splay;
+mod topdown;
+mod trees;
+mod window;
+
+pub(crate) use program::{Execution, Program, Roots};
+pub(crate) use {
+    cache::Cache, graph::Graph, splay::Splay, topdown::TopDown, trees::Trees, window::Window,
+};
+
+use clap::ValueEnum;
+use serde::Serialize;
+use std::fmt;
+
+/// A program that allocates.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, ValueEnum)]
+pub enum Workload {
+    /// Short-lived binary trees, built bottom-up, beside a long-lived one.
+    Trees,
+    /// Trees filled parent first, so that every edge is a store.
+    Topdown,
+    /// A splay tree whose entries, each with a large payload, are constantly replaced.
+    Splay,
+    /// The newest messages of a stream, kept in one array.
+    Window,
+    /// A random graph that is rewired while small temporaries churn.
+    Graph,
+    /// Records of strings, a few of which replace entries in a table.
+    Cache,
+}
+
+/// How much a run keeps and allocates, in bytes of fields, before any backend's headers or rounding.
+#[derive(Clone, Copy, Debug, Serialize)]
+pub struct Size {
+    /// About how much stays reachable between steps.
+    pub live_bytes: u64,
+    /// About how much is allocated after set-up.
+    pub churn_bytes: u64,
+}
+
+impl Workload {
+    /// The usual size, with the live data and the work both multiplied by `scale`.
+    ///
+    /// Given `live_bytes`, the live data has that size instead, and the work that `scale` multiplies
+    /// is at least enough to allocate it four times over.
+    pub fn size(self, scale: f64, live_bytes: Option<u64>) -> Size {
+        let usual = match self {
+            Self::Trees => Trees::USUAL,
+            Self::Topdown => TopDown::USUAL,
+            Self::Splay => Splay::USUAL,
+            Self::Window => Window::USUAL,
+            Self::Graph => Graph::USUAL,
+            Self::Cache => Cache::USUAL,
+        };
+        let scaled = |bytes: u64| (bytes as f64 * scale) as u64;
+        Size {
+            live_bytes: live_bytes.unwrap_or(scaled(usual.live_bytes)),
+            churn_bytes: scaled(usual.churn_bytes.max(live_bytes.unwrap_or(0).saturating_mul(4))),
+        }
+    }
+
+    /// Whether everything that a round allocates is dead when the round ends.
+    pub fn has_scoped_garbage(self) -> bool {
+        matches!(self, Self::Trees | Self::Topdown | Self::Graph)
+    }
+}
+
+impl Size {
+    /// How many things of `bytes` each make up the live data. At least one.
+    fn live_count(self, bytes: u64) -> usize {
+        (self.live_bytes / bytes).max(1) as usize
+    }
+
+    /// How many things of `bytes` each make up the churn.
+    fn churn_count(self, bytes: u64) -> usize {
+        (self.churn_bytes / bytes) as usize
+    }
+}
+
+impl fmt::Display for Workload {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.pad(self.to_possible_value().ok_or(fmt::Error)?.get_name())
+    }
+}

@@ -1,0 +1,56 @@
+//! Every backend computes the same checksum for every workload.
+
+use clap::ValueEnum;
+use mmgc::Config;
+use mmgc_bench::{Backend, Job, Probe, Size, Workload};
+use std::cell::Cell;
+
+fn assert_agree(backends: &[Backend], size: Size, config: &Config) {
+    for &workload in Workload::value_variants() {
+        let reference =
+            Job { workload, backend: Backend::MmgcSafe, size, config: Config::default() };
+        let expected = reference.run(()).checksum;
+        for &backend in backends.iter().filter(|backend| backend.supports(workload)) {
+            let job = Job { workload, backend, size, config: config.clone() };
+            assert_eq!(job.run(()).checksum, expected, "{workload} on {backend}");
+        }
+    }
+}
+
+/// The only test that uses Boehm's collector, which stays with the thread that starts it.
+#[test]
+fn backends_agree() {
+    for (live_bytes, churn_bytes) in [(0, 0), (0, 1 << 14), (1 << 18, 1 << 23)] {
+        assert_agree(
+            Backend::value_variants(),
+            Size { live_bytes, churn_bytes },
+            &Config::default(),
+        );
+    }
+}
+
+#[test]
+fn stress_changes_no_checksum() {
+    let size = Size { live_bytes: 1 << 13, churn_bytes: 1 << 14 };
+    assert_agree(&[Backend::Mmgc, Backend::MmgcSafe], size, &"stress,verify".parse().unwrap());
+}
+
+#[derive(Clone, Copy)]
+struct Counter<'a>(&'a Cell<u64>);
+
+impl Probe for Counter<'_> {
+    fn tick(self) {
+        self.0.update(|ticks| ticks + 1);
+    }
+}
+
+#[test]
+fn set_up_ticks_for_every_few_kilobytes() {
+    for &workload in Workload::value_variants() {
+        let size = Size { live_bytes: 1 << 21, churn_bytes: 0 };
+        let ticks = Cell::new(0);
+        Job { workload, backend: Backend::Mmgc, size, config: Config::default() }
+            .run(Counter(&ticks));
+        assert!(ticks.get() >= size.live_bytes >> 13, "{workload} ticked {} times", ticks.get());
+    }
+}
