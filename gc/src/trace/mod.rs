@@ -5,7 +5,7 @@ mod rebrand;
 mod shape;
 mod tracer;
 
-pub use rebrand::Rebrand;
+pub use rebrand::{Rebrand, Unbranded};
 pub use shape::Shape;
 pub use tracer::Tracer;
 pub(crate) use tracer::{EdgeBuffer, Sink};
@@ -19,7 +19,8 @@ pub(crate) use tracer::{EdgeBuffer, Sink};
 /// 2. The pointers reported change only through `&mut self` or through this crate's cells.
 /// 3. No `Drop` code of the type follows a pointer or hands one out.
 /// 4. The type borrows nothing for less than `'static`, other than through the heap's brand.
-/// 5. [`SHAPE`](Trace::SHAPE) is true of every value of the type. The default is, unless the type
+/// 5. Any of this crate's cells that lies in the value's own bytes is traced, whatever its type.
+/// 6. [`SHAPE`](Trace::SHAPE) is true of every value of the type. The default is, unless the type
 ///    lends out memory that its `Drop` frees; see [`Shape::owning`].
 ///
 /// # Examples
@@ -47,7 +48,7 @@ pub(crate) use tracer::{EdgeBuffer, Sink};
     message = "`{Self}` cannot be stored in the heap, because it does not implement `Trace`",
     note = "for your own type, add `#[derive(Trace)]`",
     note = "to mutate pointers use `GcCell` or `GcRefCell`: `Cell`, `RefCell`, `OnceCell` and `Mutex` would skip the write barrier",
-    note = "a `'static` value with no heap pointers can be wrapped in `Owned`, or marked `#[trace(skip)]` if it needs no `Drop`"
+    note = "a `'static` value with no heap pointers can be wrapped in `Owned`, or marked `#[trace(skip)]` if it is `Copy`"
 )]
 pub unsafe trait Trace {
     /// What the collector may assume about the type's layout.

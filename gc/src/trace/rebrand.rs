@@ -19,6 +19,21 @@ pub unsafe trait Rebrand<'h> {
     type Branded: ?Sized + 'h;
 }
 
+/// Names `Self` as a root's type does. Every [`Rebrand`] type has it.
+pub trait Unbranded: sealed::Sealed {
+    /// `Self` with the placeholder brand `'static`.
+    type Static: ?Sized;
+}
+
+mod sealed {
+    pub trait Sealed {}
+    impl<T: super::Rebrand<'static>> Sealed for T {}
+}
+
+impl<T: Rebrand<'static>> Unbranded for T {
+    type Static = T::Branded;
+}
+
 /// Implements [`Rebrand`] for a trait object, so that a `Gc` to it can be rooted.
 ///
 /// The trait has either no parameters or one lifetime, the brand.

@@ -41,7 +41,10 @@ impl Shape {
         if field.slots == 0 || !fits {
             return self.somewhere(field);
         }
-        Self { slots: self.slots | field.slots << word, ..self.somewhere(Self { slots: 0, ..field }) }
+        Self {
+            slots: self.slots | field.slots << word,
+            ..self.somewhere(Self { slots: 0, ..field })
+        }
     }
 
     /// Adds a field whose place or presence varies, as in an enum.

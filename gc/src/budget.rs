@@ -1,0 +1,42 @@
+//! Limits on how long one piece of collector work may take.
+
+use std::time::Instant;
+
+/// A deadline that is checked after each quantum of work. A unit of work is about one pointer.
+pub(crate) struct Budget {
+    deadline: Option<Instant>,
+    quantum: usize,
+    /// What is left of the current quantum; zero once the deadline has passed.
+    left: usize,
+}
+
+impl Budget {
+    /// Allows one quantum even if `deadline` has passed, so that every slice makes progress.
+    pub(crate) fn until(deadline: Option<Instant>, quantum: usize) -> Self {
+        Self { deadline, quantum, left: quantum }
+    }
+
+    pub(crate) fn unlimited() -> Self {
+        Self::until(None, usize::MAX)
+    }
+
+    pub(crate) fn quantum(&self) -> usize {
+        self.quantum
+    }
+
+    pub(crate) fn is_spent(&self) -> bool {
+        self.left == 0
+    }
+
+    /// Accounts for work done, and returns whether there is time for more.
+    #[inline]
+    pub(crate) fn spend(&mut self, work: usize) -> bool {
+        if work < self.left {
+            self.left -= work;
+            return true;
+        }
+        let in_time = self.deadline.is_none_or(|deadline| Instant::now() < deadline);
+        self.left = if in_time { self.quantum } else { 0 };
+        in_time
+    }
+}

@@ -1,0 +1,79 @@
+//! A vector for the collector's own tables, which grows without copying and so without a stall.
+
+use std::collections::TryReserveError;
+use std::ops::{Index, IndexMut};
+
+const CHUNK: usize = 1024;
+const SPARE: usize = 16;
+
+pub(crate) struct Chunked<T> {
+    /// All but the last one in use are full. Empty ones may follow it.
+    chunks: Vec<Vec<T>>,
+    len: usize,
+}
+
+impl<T> Default for Chunked<T> {
+    fn default() -> Self {
+        Self { chunks: Vec::new(), len: 0 }
+    }
+}
+
+impl<T> Chunked<T> {
+    pub(crate) fn len(&self) -> usize {
+        self.len
+    }
+
+    #[inline]
+    pub(crate) fn try_push(&mut self, value: T) -> Result<(), TryReserveError> {
+        if self.len == self.chunks.len() * CHUNK {
+            self.grow()?;
+        }
+        self.chunks[self.len / CHUNK].push(value);
+        self.len += 1;
+        Ok(())
+    }
+
+    #[inline]
+    pub(crate) fn push(&mut self, value: T) {
+        self.try_push(value).expect("out of memory for the collector's tables");
+    }
+
+    #[cold]
+    fn grow(&mut self) -> Result<(), TryReserveError> {
+        let mut chunk = Vec::new();
+        chunk.try_reserve_exact(CHUNK)?;
+        self.chunks.try_reserve(1)?;
+        self.chunks.push(chunk);
+        Ok(())
+    }
+
+    #[inline]
+    pub(crate) fn pop(&mut self) -> Option<T> {
+        self.len = self.len.checked_sub(1)?;
+        // A few spare chunks stay, so that a table that fills and empties does not churn.
+        if self.len.is_multiple_of(CHUNK) {
+            self.chunks.truncate(self.len / CHUNK + SPARE);
+        }
+        self.chunks[self.len / CHUNK].pop()
+    }
+
+    pub(crate) fn iter(&self) -> impl Iterator<Item = &T> {
+        self.chunks.iter().flatten()
+    }
+}
+
+impl<T> Index<usize> for Chunked<T> {
+    type Output = T;
+
+    #[inline]
+    fn index(&self, index: usize) -> &T {
+        &self.chunks[index / CHUNK][index % CHUNK]
+    }
+}
+
+impl<T> IndexMut<usize> for Chunked<T> {
+    #[inline]
+    fn index_mut(&mut self, index: usize) -> &mut T {
+        &mut self.chunks[index / CHUNK][index % CHUNK]
+    }
+}

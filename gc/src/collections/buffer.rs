@@ -1,0 +1,192 @@
+//! Storage of fixed capacity and varying length, which the collections are built from.
+//!
+//! Only the elements below the length are traced, so an element needs the barrier when it comes
+//! and when it goes. The log reads the length too, and skips slots that are empty by then.
+
+use std::ops::Range;
+
+use crate::collector::Slots;
+use crate::mutator::Pending;
+use crate::space::{Address, WORD};
+use crate::{Gc, GcCell, Mutator, Rebrand, Slice, Trace, Tracer};
+
+/// How many bytes of empty slots a push logs ahead, so that the next pushes find them quiet.
+const LOG_AHEAD: usize = 256;
+
+/// The header is the capacity.
+type Storage<T> = Slice<GcCell<T>, usize>;
+
+/// A buffer's cells must never be lent out, since they can come to lie beyond its length.
+#[repr(transparent)]
+pub(super) struct Buffer<T>(Storage<T>);
+
+impl<T: Copy> Buffer<T> {
+    #[inline(always)]
+    pub(super) fn len(&self) -> usize {
+        self.0.len()
+    }
+
+    #[inline(always)]
+    pub(super) fn capacity(&self) -> usize {
+        *self.0.header()
+    }
+
+    #[inline(always)]
+    pub(super) fn get(&self, index: usize) -> Option<T> {
+        self.0.get(index).map(GcCell::get)
+    }
+
+    /// The start of the storage, which has room for `capacity` elements.
+    #[inline(always)]
+    pub(super) fn as_ptr(&self) -> *mut T {
+        self.0.elements().cast()
+    }
+}
+
+impl<'h, T: Trace + Copy + 'h> Buffer<T> {
+    /// Allocates an empty buffer with room for at least `capacity` elements.
+    ///
+    /// # Panics
+    ///
+    /// If elements with pointers would take more than 2 GiB.
+    pub(super) fn new(mu: &Mutator<'h>, capacity: usize, pending: Pending<'_>) -> Gc<'h, Self> {
+        let request = Storage::<T>::request::<Self>(capacity);
+        assert!(
+            !Mutator::is_watched::<T>() || request.size <= 1 << 31,
+            "a buffer of pointers takes at most 2 GiB"
+        );
+        let room = (request.size - size_of::<Storage<T>>()).checked_div(size_of::<T>());
+        let cell = mu.take_cell(request, pending);
+        // SAFETY: the cell is new, and `Buffer` is a transparent wrapper.
+        unsafe {
+            Gc::from_raw(
+                Gc::as_ptr(Storage::<T>::init(
+                    cell,
+                    room.map_or(capacity, |room| room.max(capacity)),
+                ))
+                .cast(),
+            )
+        }
+    }
+
+    /// Stores `value`, unless `index` is past the end.
+    #[inline(always)]
+    pub(super) fn set(&self, mu: &Mutator<'h>, index: usize, value: T) -> Option<()> {
+        let cell = self.0.get(index)?;
+        if !mu.is_quiet(cell) {
+            self.log_one(mu, index..index + 1, value);
+        }
+        // SAFETY: the barrier has run.
+        unsafe { cell.set_unlogged(value) };
+        Some(())
+    }
+
+    /// Appends `value`, unless the buffer is full.
+    #[inline(always)]
+    pub(super) fn push(&self, mu: &Mutator<'h>, value: T) -> Option<()> {
+        let len = self.len();
+        if len == self.capacity() {
+            return None;
+        }
+        let slot = self.as_ptr().wrapping_add(len);
+        if !mu.is_quiet(slot) {
+            self.log_one(
+                mu,
+                len..self.capacity().min(len + LOG_AHEAD.div_ceil(size_of::<T>())),
+                value,
+            );
+        }
+        // SAFETY: there is room, and the barrier has run.
+        unsafe {
+            slot.write(value);
+            self.0.set_len(len + 1);
+        }
+        Some(())
+    }
+
+    #[inline(always)]
+    pub(super) fn pop(&self, mu: &Mutator<'h>) -> Option<T> {
+        let last = self.len().checked_sub(1)?;
+        let cell = &self.0[last];
+        if !mu.is_quiet(cell) {
+            self.log(mu, last..last + 1, &|_| ());
+        }
+        let value = cell.get();
+        // SAFETY: the barrier has run.
+        unsafe { self.0.set_len(last) };
+        Some(value)
+    }
+
+    pub(super) fn truncate(&self, mu: &Mutator<'h>, len: usize) {
+        if len < self.len() {
+            self.log(mu, len..self.len(), &|_| ());
+            // SAFETY: the barrier has run.
+            unsafe { self.0.set_len(len) };
+        }
+    }
+
+    /// Copies `values` to the elements from `at` on, which may lengthen the buffer.
+    ///
+    /// # Safety
+    ///
+    /// `values` is readable, and holds no stale pointers. It may overlap the buffer.
+    ///
+    /// # Panics
+    ///
+    /// If that would leave a gap or pass the capacity.
+    pub(super) unsafe fn write(&self, mu: &Mutator<'h>, at: usize, values: *const [T]) {
+        assert!(
+            at <= self.len() && values.len() <= self.capacity() - at,
+            "a write past a buffer's end"
+        );
+        let end = at + values.len();
+        // SAFETY: the caller's promise.
+        self.log(mu, at..end, &|tracer| unsafe { &*values }.trace(tracer));
+        // SAFETY: there is room, and the barrier has run.
+        unsafe {
+            self.as_ptr().add(at).copy_from(values.cast(), values.len());
+            self.0.set_len(self.len().max(end));
+        }
+    }
+
+    #[cold]
+    #[inline(never)]
+    fn log_one(&self, mu: &Mutator<'h>, range: Range<usize>, value: T) {
+        self.log(mu, range, &|tracer| value.trace(tracer));
+    }
+
+    /// The barrier for the slots in `range`, which gain the `new` values.
+    fn log(&self, mu: &Mutator<'h>, range: Range<usize>, new: &dyn Fn(&mut Tracer<'_>)) {
+        if !Mutator::is_watched::<T>() || range.is_empty() {
+            return;
+        }
+        let (object, start) =
+            (Address::of(self), Address::of(self.as_ptr().wrapping_add(range.start)));
+        let len = range.len() * size_of::<T>();
+        if align_of::<T>() >= WORD {
+            let slots =
+                Slots { start, len, behind: (start - object) as u32, trace: Self::trace_slots };
+            // SAFETY: the slots are this buffer's, and `trace_slots` skips the empty ones.
+            unsafe { mu.log_range(slots, size_of::<T>()) };
+        } else {
+            // SAFETY: as above.
+            mu.log_by_value(
+                start,
+                &|tracer| unsafe { Self::trace_slots(object, start..start + len, tracer) },
+                new,
+            );
+        }
+    }
+
+    unsafe fn trace_slots(object: Address, slots: Range<Address>, tracer: &mut Tracer<'_>) {
+        // SAFETY: the slots were logged with the address of their buffer.
+        let buffer = unsafe { &*object.pointer::<Self>() };
+        let index = |slot| buffer.len().min((slot - Address::of(buffer.as_ptr())) / size_of::<T>());
+        buffer.0[index(slots.start)..index(slots.end)].trace(tracer);
+    }
+}
+
+// SAFETY: only the brands differ.
+unsafe impl<'h, T: Rebrand<'h, Branded: Sized>> Rebrand<'h> for Buffer<T> {
+    type Branded = Buffer<T::Branded>;
+}

@@ -1,0 +1,158 @@
+//! The barrier's slow path, and the log that it keeps for the next young collection.
+//!
+//! - **Remembered.** Every pointer from an old object to a young one is in a logged slot, or has
+//!   been logged by value.
+//! - **Snapshot.** During a mark, a slot's value is shaded before its first change. A quiet slot is
+//!   young or has been logged since the last young collection, and so since the snapshot.
+//!
+//! A logged slot is traced later as the type it had when it was logged. Only a mutable borrow of an
+//! enclosing `GcRefCell` can move it or change its type. That borrow logs the enclosing cell, whose
+//! entry is later in the log, is read first, and arms the slot again, which voids the slot's entry.
+
+use super::Collector;
+use super::marker::Shade;
+use crate::chunked::Chunked;
+use crate::space::{Address, SCAN_STEP, SlotBitmap, WORD};
+use crate::trace::Tracer;
+
+/// Traces the slots in a range of bytes, which belongs to the object or cell at the first address.
+pub(crate) type TraceSlots = unsafe fn(Address, std::ops::Range<Address>, &mut Tracer<'_>);
+
+/// Adjacent slots of one type, inside the heap and aligned to a word.
+#[derive(Clone, Copy)]
+pub(crate) struct Slots {
+    pub(crate) start: Address,
+    pub(crate) len: usize,
+    /// How far before `start` lies the address that `trace` wants.
+    pub(crate) behind: u32,
+    pub(crate) trace: TraceSlots,
+}
+
+impl Slots {
+    /// # Safety
+    ///
+    /// The slots still have the type that `trace` expects.
+    #[inline(always)]
+    unsafe fn trace(self, tracer: &mut Tracer<'_>) {
+        let owner = Address(self.start.0.wrapping_sub(self.behind as usize));
+        // SAFETY: the caller's promise.
+        unsafe { (self.trace)(owner, self.start..self.start + self.len, tracer) }
+    }
+}
+
+#[derive(Default)]
+pub(super) struct Log {
+    slots: Chunked<Slots>,
+    values: Chunked<Address>,
+    /// An estimate of the work of reading the log.
+    weight: usize,
+    /// An entry was lost for want of memory, so the next young collection must keep everything.
+    pub(super) overflowed: bool,
+}
+
+impl Log {
+    pub(super) fn weight(&self) -> usize {
+        self.weight
+    }
+
+    /// Removes up to `limit` entries, newest first, arming their slots and tracing them. Returns
+    /// how many it removed.
+    pub(super) fn read(
+        &mut self,
+        limit: usize,
+        armed: SlotBitmap,
+        tracer: &mut Tracer<'_>,
+    ) -> usize {
+        for removed in 0..limit {
+            if let Some(slots) = self.slots.pop() {
+                if !armed.get(slots.start) {
+                    armed.fill(slots.start, slots.len, true);
+                    // SAFETY: the entry has not been voided, so the slots have not changed type.
+                    unsafe { slots.trace(tracer) };
+                }
+            } else if let Some(value) = self.values.pop() {
+                tracer.push(value);
+            } else {
+                return removed;
+            }
+        }
+        limit
+    }
+
+    /// Empties the log without tracing it.
+    pub(super) fn clear(&mut self, armed: SlotBitmap) {
+        while let Some(slots) = self.slots.pop() {
+            armed.fill(slots.start, slots.len, true);
+        }
+        while self.values.pop().is_some() {}
+        (self.weight, self.overflowed) = (0, false);
+    }
+}
+
+impl Collector {
+    /// Logs `slots`, which are armed and about to change.
+    ///
+    /// # Safety
+    ///
+    /// The slots are a traced part of an allocated object, and have the type that they claim.
+    #[inline]
+    pub(crate) unsafe fn log_slots(&mut self, slots: Slots) {
+        // SAFETY: the caller's promise.
+        self.forget_values(|tracer| unsafe { slots.trace(tracer) });
+        if self.log.slots.try_push(slots).is_err() {
+            self.log.overflowed = true;
+            return;
+        }
+        self.log.weight += 1 + slots.len / (4 * WORD);
+        self.space.tables.armed.fill(slots.start, slots.len, false);
+    }
+
+    /// Logs those of `slots`, each `stride` bytes long, that are armed.
+    ///
+    /// # Safety
+    ///
+    /// As for [`log_slots`](Self::log_slots).
+    pub(crate) unsafe fn log_armed_slots(&mut self, slots: Slots, stride: usize) {
+        let armed = self.space.tables.armed;
+        let mut offset = 0;
+        while offset < slots.len {
+            let first = offset;
+            while offset < slots.len
+                && offset - first < SCAN_STEP
+                && armed.get(slots.start + offset)
+            {
+                offset += stride;
+            }
+            if offset == first {
+                offset += stride;
+                continue;
+            }
+            let (start, behind) = (slots.start + first, slots.behind.wrapping_add(first as u32));
+            // SAFETY: the caller's promise covers each part.
+            unsafe { self.log_slots(Slots { start, len: offset - first, behind, ..slots }) };
+        }
+    }
+
+    /// Accounts for values that are about to be overwritten.
+    #[inline]
+    pub(crate) fn forget_values(&mut self, values: impl FnOnce(&mut Tracer<'_>)) {
+        if self.is_marking() {
+            self.marker.reach_from(Shade::new(&self.space.tables), values);
+        }
+    }
+
+    /// Logs values that are being stored in a place that cannot be logged by address.
+    pub(crate) fn log_values(&mut self, values: impl FnOnce(&mut Tracer<'_>)) {
+        let (log, old) = (&mut self.log, self.space.tables.old);
+        let mut keep_young = |edges: &[Address]| {
+            for &edge in edges.iter().filter(|&&edge| !old.get(edge)) {
+                log.overflowed |= log.values.try_push(edge).is_err();
+                log.weight += 1;
+            }
+        };
+        // If tracing panics part-way, the value may be stored all the same.
+        let traced =
+            self.panic.catch(|| Tracer::collect(&mut self.marker.edges, &mut keep_young, values));
+        self.log.overflowed |= traced.is_none();
+    }
+}

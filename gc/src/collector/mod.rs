@@ -1,0 +1,131 @@
+//! Finding out which objects are dead.
+//!
+//! 1. New objects are young. The barrier ([`log`]) logs the first change to each slot of an old one.
+//! 2. A young collection ([`young`]) traces from the roots and the log, and makes what it reaches
+//!    old, in place. If it runs out of time or has no roots to go on, it makes every young object
+//!    old instead.
+//! 3. When the old objects have grown enough, a young collection goes on to take a snapshot
+//!    ([`major`]): it shades what the stack and the open roots hold.
+//! 4. Slices of marking follow the grey objects and the root table. The barrier shades what it is
+//!    about to overwrite, and promoted objects are black, so nothing has to be scanned again.
+//! 5. When nothing is grey, what is still white is dead. Slices of sweeping free it, or doom it if
+//!    it has `Drop`, and make the rest white again. Further slices drop the doomed.
+//!
+//! Only steps 2 and 3 need roots. [`schedule`] decides when each step runs, on the pacer's advice.
+
+mod ambiguous;
+mod log;
+mod major;
+mod marker;
+mod open;
+mod roots;
+mod schedule;
+mod verify;
+mod young;
+
+use std::cell::RefCell;
+use std::io;
+use std::rc::Rc;
+
+pub(crate) use ambiguous::Transient;
+use log::Log;
+pub(crate) use log::{Slots, TraceSlots};
+use marker::Marker;
+pub(crate) use open::{CLOSED, EntryNumber, OpenRoot};
+pub(crate) use roots::RootTable;
+pub(crate) use schedule::Collection;
+
+use crate::config::Config;
+use crate::pacer::{Counters, Pacer};
+use crate::space::{Address, Space};
+use crate::stats::{Recorder, Stats};
+use crate::unwind::HeldPanic;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+enum Phase {
+    Idle,
+    Marking,
+    Sweeping,
+}
+
+pub(crate) struct Collector {
+    pub(crate) config: Config,
+    pub(crate) roots: Rc<RefCell<RootTable>>,
+    /// The current entry into the heap, or between entries the next one.
+    pub(crate) entry: EntryNumber,
+    pub(crate) recorder: Recorder,
+    pub(crate) panic: HeldPanic,
+    phase: Phase,
+    pacer: Pacer,
+    marker: Marker,
+    log: Log,
+    open: Vec<OpenRoot>,
+    /// What the transient roots point at. Meaningful only during a collection.
+    pinned: Vec<Address>,
+    /// The bytes that the running mark has scanned.
+    scanned: usize,
+    /// How often the barrier has taken its slow path.
+    barriers: u64,
+    /// In verify mode, what the running mark has to reach.
+    snapshot: Vec<verify::Reached>,
+    pub(crate) space: Space,
+}
+
+impl Collector {
+    pub(crate) fn new(config: Config) -> io::Result<Self> {
+        let space = Space::new(config.reserve, config.stress)?;
+        Ok(Self {
+            roots: Rc::default(),
+            entry: CLOSED + 1,
+            recorder: Recorder::new(),
+            panic: HeldPanic::default(),
+            phase: Phase::Idle,
+            pacer: Pacer::new(&config),
+            marker: Marker::new(&space.tables),
+            log: Log::default(),
+            open: Vec::new(),
+            pinned: Vec::new(),
+            scanned: 0,
+            barriers: 0,
+            snapshot: Vec::new(),
+            space,
+            config,
+        })
+    }
+
+    /// Runs collector code that calls the embedder's, holding any panic for later.
+    fn guard<R>(&mut self, part: impl FnOnce(&mut Self) -> R) -> Option<R> {
+        let mut panic = std::mem::take(&mut self.panic);
+        let result = panic.catch(|| part(self));
+        self.panic = panic;
+        result
+    }
+
+    fn counters(&self) -> Counters {
+        let usage = &self.space.usage;
+        Counters {
+            allocated: usage.allocated(),
+            barriers: self.barriers,
+            promoted: usage.promoted,
+            swept: usage.swept,
+            old: usage.old,
+            doomed: usage.doomed,
+            scanned: self.scanned,
+        }
+    }
+
+    /// Needs exact frontiers.
+    pub(crate) fn stats(&self) -> Stats {
+        let usage = &self.space.usage;
+        Stats {
+            allocated_bytes: usage.allocated(),
+            promoted_bytes: usage.promoted,
+            object_bytes: usage.old + usage.young + usage.doomed,
+            live_bytes: self.pacer.live(),
+            heap_bytes: self.space.occupied_bytes(),
+            goal_bytes: self.pacer.goal(),
+            roots: self.roots.borrow().len(),
+            ..self.recorder.stats()
+        }
+    }
+}

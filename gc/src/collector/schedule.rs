@@ -1,0 +1,165 @@
+//! Deciding what the collector does, and for how long, each time the program lets it.
+
+use std::time::{Duration, Instant};
+
+use super::{Collector, Phase};
+use crate::budget::Budget;
+use crate::pacer::YoungOutcome;
+use crate::space::Survival;
+use crate::stats::PauseKind;
+
+/// In stress mode each allocation also does this much major work, which takes a small heap through
+/// a whole cycle, and a larger one through every state of it.
+const STRESS_QUANTUM: usize = 2000;
+
+/// A collection that needs roots. A later variant does all that an earlier one does.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) enum Collection {
+    /// What the pacer asks for, within the pause target.
+    Paced,
+    /// A young collection that traces to the end.
+    Young,
+    /// Frees everything that is unreachable.
+    Full,
+}
+
+impl Collector {
+    /// Whether it is time for a young collection.
+    #[inline]
+    pub(crate) fn is_collection_due(&self) -> bool {
+        self.space.usage.young >= self.pacer.nursery()
+            || self.log_weight() >= self.pacer.log_limit()
+            || self.config.stress
+    }
+
+    /// Whether the next young collection would overrun the pause target even without tracing.
+    #[inline]
+    pub(crate) fn is_promotion_due(&self) -> bool {
+        self.pacer.must_promote(self.space.usage.young, self.log_weight())
+    }
+
+    #[inline]
+    fn log_weight(&self) -> usize {
+        self.log.weight() + self.roots.borrow().fresh_len()
+    }
+
+    /// Collects from the roots and the pinned objects. Needs exact frontiers.
+    pub(crate) fn collect(&mut self, collection: Collection, start: Instant) {
+        let kind = if collection == Collection::Full { PauseKind::Full } else { PauseKind::Young };
+        self.pause(kind, start, |this| match collection {
+            Collection::Paced if this.config.stress => this.collect_for_stress(start),
+            Collection::Paced => this.collect_paced(start),
+            Collection::Young => {
+                this.collect_nursery(&mut Budget::unlimited());
+                this.space.drop_doomed(&mut Budget::unlimited(), &mut this.panic);
+                this.snapshot_if_due();
+            }
+            Collection::Full => this.collect_fully(),
+        });
+    }
+
+    fn collect_paced(&mut self, start: Instant) {
+        let (young, promoted) = (self.space.usage.young, self.space.usage.promoted);
+        if self.pacer.should_trace() {
+            let survival = self.collect_nursery(&mut self.budget(start, self.pacer.young_time()));
+            let survived = (self.space.usage.promoted - promoted) as usize;
+            let overran = survival == Survival::All;
+            self.pacer.young_traced(YoungOutcome {
+                young,
+                survived,
+                overran,
+                time: start.elapsed(),
+            });
+        } else {
+            self.empty_nursery(Survival::All);
+        }
+        self.snapshot_if_due();
+        // A program whose every allocation fills the nursery offers no other time for slices.
+        let slice = self.pacer.slice_time();
+        if slice.is_none_or(|slice| start.elapsed() < slice / 2) && self.is_slice_due() {
+            self.advance(&mut self.budget(start, slice));
+        }
+    }
+
+    fn collect_for_stress(&mut self, start: Instant) {
+        self.collect_nursery(&mut Budget::unlimited());
+        if self.phase == Phase::Idle {
+            self.take_snapshot();
+        }
+        self.space.drop_doomed(&mut Budget::unlimited(), &mut self.panic);
+        self.advance(&mut Budget::until(Some(start), STRESS_QUANTUM));
+    }
+
+    fn collect_fully(&mut self) {
+        // The running mark would keep whatever has died since its snapshot.
+        if self.is_marking() {
+            self.abandon_mark();
+        }
+        self.advance(&mut Budget::unlimited());
+        self.collect_nursery(&mut Budget::unlimited());
+        self.take_snapshot();
+        self.advance(&mut Budget::unlimited());
+    }
+
+    fn snapshot_if_due(&mut self) {
+        if self.phase == Phase::Idle && self.pacer.should_start_cycle(self.counters()) {
+            self.take_snapshot();
+        }
+    }
+
+    /// Makes every young object old. It needs no roots and frees nothing, but needs exact frontiers.
+    pub(crate) fn promote(&mut self) {
+        self.pause(PauseKind::Promotion, Instant::now(), |this| this.empty_nursery(Survival::All));
+    }
+
+    /// Pays for allocation with a slice of pending work, if one is due.
+    #[inline]
+    pub(crate) fn pay_for_allocation(&mut self) {
+        if self.is_slice_due() {
+            let kind = match self.phase {
+                _ if self.space.has_doomed() => PauseKind::Drop,
+                Phase::Marking => PauseKind::Mark,
+                Phase::Sweeping | Phase::Idle => PauseKind::Sweep,
+            };
+            self.slice(kind, Self::advance);
+        }
+    }
+
+    /// Pays for a barrier's slow path, now and then, with a slice of marking.
+    #[inline]
+    pub(crate) fn pay_for_barrier(&mut self) {
+        self.barriers += 1;
+        if self.barriers.is_multiple_of(256) && self.is_marking() && self.is_slice_due() {
+            self.slice(PauseKind::Mark, Self::mark);
+        }
+    }
+
+    #[inline]
+    fn is_slice_due(&self) -> bool {
+        let is_pending = match self.phase {
+            Phase::Idle => false,
+            Phase::Marking => self.pacer.is_mark_behind(self.counters()),
+            Phase::Sweeping => true,
+        };
+        (is_pending || self.space.has_doomed())
+            && self.pacer.may_pause(self.recorder.now(), self.counters())
+    }
+
+    #[cold]
+    fn slice(&mut self, kind: PauseKind, work: fn(&mut Self, &mut Budget)) {
+        let start = Instant::now();
+        self.pause(kind, start, |this| {
+            work(this, &mut this.budget(start, this.pacer.slice_time()))
+        });
+    }
+
+    fn budget(&self, start: Instant, time: Option<Duration>) -> Budget {
+        Budget::until(time.and_then(|time| start.checked_add(time)), self.config.quantum)
+    }
+
+    fn pause(&mut self, kind: PauseKind, start: Instant, work: impl FnOnce(&mut Self)) {
+        work(self);
+        let span = self.recorder.record_pause(kind, start);
+        self.pacer.paused(span);
+    }
+}

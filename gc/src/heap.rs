@@ -1,0 +1,142 @@
+//! The heap, and the two ways into it.
+
+use std::fmt;
+
+use crate::collector::Collection;
+use crate::space::Address;
+use crate::{Config, Mutator, Stats};
+
+/// A garbage-collected heap. Any number can exist, each on the thread that made it.
+///
+/// Dropping it drops every object that is left.
+///
+/// # Examples
+///
+/// ```
+/// use mmgc::{GcCell, Heap};
+///
+/// let mut heap = Heap::new();
+/// let counter = heap.mutate(|mu| mu.root(mu.alloc(GcCell::new(1))));
+/// heap.collect();
+/// heap.mutate(|mu| {
+///     let cell = counter.get(mu);
+///     cell.set(mu, cell.get() + 1);
+///     assert_eq!(cell.get(), 2);
+/// });
+/// ```
+pub struct Heap {
+    /// The brand is a placeholder; each entry lends the mutator under a fresh one.
+    mutator: Box<Mutator<'static>>,
+}
+
+impl Heap {
+    /// Makes a heap with the default settings.
+    ///
+    /// # Panics
+    ///
+    /// If the process has no address space left.
+    pub fn new() -> Self {
+        Self::with_config(Config::new())
+    }
+
+    /// Makes a heap with the given settings.
+    ///
+    /// # Panics
+    ///
+    /// If its address space cannot be reserved.
+    pub fn with_config(config: Config) -> Self {
+        match Mutator::new(config) {
+            Ok(mutator) => Self { mutator: Box::new(mutator) },
+            Err(error) => panic!("cannot reserve address space for a heap: {error}"),
+        }
+    }
+
+    /// Enters the heap from safe code. Nothing that `body` can reach is freed until it returns.
+    ///
+    /// A collection that falls due meanwhile runs on the way out, so a long loop should return
+    /// when [`Mutator::should_yield`] says so, and enter again. Pointers cannot leave `body`; keep
+    /// what is needed in a [`Root`](crate::Root) or a [`Registered`](crate::Registered) structure.
+    pub fn mutate<R>(&mut self, body: impl for<'h> FnOnce(&'h Mutator<'h>) -> R) -> R {
+        self.enter(None, body)
+    }
+
+    /// Enters the heap so that any allocation may collect. Local variables need no rooting: the
+    /// collector scans the native stack and the registers, up to this call.
+    ///
+    /// # Safety
+    ///
+    /// A pointer or reference into the heap that is held across an allocation is on a registered
+    /// stack, in a heap object, or in a root. The thread's own stack is registered.
+    ///
+    /// That rules out a plain `Vec<Gc<..>>` or a boxed closure held in a local variable. Use a
+    /// [`GcVec`](crate::GcVec) or [`Mutator::with_scratch`] instead, and call code that was not
+    /// written to the rule inside [`Mutator::no_collect`]. [`Mutator::root`],
+    /// [`Mutator::collect`] and the growth of a collection count as allocations.
+    ///
+    /// # Examples
+    ///
+    /// ```
+    /// let mut heap = mmgc::Heap::new();
+    /// // SAFETY: every pointer is in a local variable.
+    /// let total = unsafe {
+    ///     heap.run(|mu| {
+    ///         let kept = mu.alloc(7_u64);
+    ///         (0..1_000_000_u64).map(|n| *mu.alloc(n % 2) * *kept).sum::<u64>()
+    ///     })
+    /// };
+    /// assert_eq!(total, 3_500_000);
+    /// assert!(heap.stats().young_collections > 0);
+    /// ```
+    pub unsafe fn run<R>(&mut self, body: impl for<'h> FnOnce(&'h Mutator<'h>) -> R) -> R {
+        /// Keeps all of the body's locals in frames below the caller's.
+        #[inline(never)]
+        fn descend<'h, R>(mu: &'h Mutator<'h>, body: impl FnOnce(&'h Mutator<'h>) -> R) -> R {
+            body(mu)
+        }
+        let base = 0_usize;
+        self.enter(Some(Address::of(&raw const base)), |mu| descend(mu, body))
+    }
+
+    #[inline]
+    fn enter<R>(
+        &mut self,
+        stack_base: Option<Address>,
+        body: impl for<'h> FnOnce(&'h Mutator<'h>) -> R,
+    ) -> R {
+        let mutator = self.mutator.rebrand();
+        let entry = mutator.enter(stack_base);
+        let result = body(mutator);
+        drop(entry);
+        mutator.collect_if_wanted();
+        result
+    }
+
+    /// Frees and drops every object that no root leads to. No stack is scanned, so this is exact.
+    pub fn collect(&mut self) {
+        self.mutator.collect_outside(Collection::Full);
+    }
+
+    /// Frees the young objects that neither a root nor an old object leads to.
+    pub fn collect_young(&mut self) {
+        self.mutator.collect_outside(Collection::Young);
+    }
+
+    /// What the collector has done so far.
+    pub fn stats(&self) -> Stats {
+        self.mutator.stats()
+    }
+}
+
+impl Default for Heap {
+    fn default() -> Self {
+        Self::new()
+    }
+}
+
+impl fmt::Debug for Heap {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Heap").finish_non_exhaustive()
+    }
+}
+
+static_assertions::assert_not_impl_any!(Heap: Send, Sync);

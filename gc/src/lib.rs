@@ -1,0 +1,82 @@
+//! A garbage-collected heap for virtual machines: generational, incremental and non-moving, with
+//! conservative or exact roots.
+//!
+//! ```
+//! use mmgc::{Gc, GcCell, Heap, Mutator, Trace};
+//!
+//! #[derive(Trace)]
+//! struct Node<'h> {
+//!     key: u64,
+//!     next: GcCell<Option<Gc<'h, Node<'h>>>>,
+//! }
+//!
+//! fn push<'h>(mu: &Mutator<'h>, after: Gc<'h, Node<'h>>, key: u64) {
+//!     let node = mu.alloc(Node { key, next: GcCell::new(after.next.get()) });
+//!     after.next.set(mu, Some(node));
+//! }
+//!
+//! let mut heap = Heap::new();
+//! let list = heap.mutate(|mu| {
+//!     let head = mu.alloc(Node { key: 0, next: GcCell::new(None) });
+//!     push(mu, head, 1);
+//!     mu.root(head)
+//! });
+//! heap.collect();
+//! assert_eq!(heap.mutate(|mu| list.get(mu).next.get().unwrap().key), 1);
+//! ```
+//!
+//! # Entering the heap
+//!
+//! [`Heap::mutate`] is safe: collection waits until it returns. [`Heap::run`] is `unsafe`, with one
+//! rule: any allocation may collect, and local variables need no rooting. The same types and
+//! functions work under both.
+//!
+//! # Which type to use
+//!
+//! | to hold | use |
+//! |---|---|
+//! | a pointer | [`Gc`], or [`AnyGc`] for any type |
+//! | a mutable `Copy` value | [`GcCell`] |
+//! | a mutable value of any other kind, or a `Vec` of pointers | [`GcRefCell`] |
+//! | a host value such as a `String` or a `File` | [`Owned`] |
+//! | elements or text of fixed length | [`Slice`], [`Str`] |
+//! | elements, entries or text that grow | [`GcVec`], [`GcMap`], [`GcStr`] |
+//! | a value between entries | [`Root`] |
+//! | a VM's own state | [`Registered`], with a [`ValueStack`] |
+
+extern crate self as mmgc;
+
+// Each module imports only from those above it.
+mod budget;
+mod chunked;
+mod os;
+mod unwind;
+
+mod space;
+mod trace;
+
+mod config;
+mod pacer;
+mod stats;
+
+mod collector;
+
+mod heap;
+mod mutator;
+mod object;
+
+mod collections;
+
+pub use bumpalo;
+pub use collections::{StackOverflow, ValueStack};
+pub use config::{Config, ConfigError};
+pub use heap::Heap;
+pub use mmgc_derive::{GcRoot, Rebrand, Trace};
+pub use mutator::Mutator;
+pub use object::{
+    AnyGc, Gc, GcCell, GcRef, GcRefCell, GcRefMut, Owned, OwnedRef, Registered, Root, Slice, Str,
+};
+pub use stats::Stats;
+pub use trace::{GcRoot, Rebrand, Shape, Trace, Tracer, Unbranded};
+
+static_assertions::assert_eq_size!(usize, u64);

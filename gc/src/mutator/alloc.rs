@@ -1,0 +1,96 @@
+//! Allocating objects.
+
+use std::mem::needs_drop;
+
+use super::Mutator;
+use crate::collector::Collection;
+use crate::space::{Address, Descriptor, Request, unpoison};
+use crate::{Gc, Trace, Tracer};
+
+/// Traces a value on its way into the heap, for a collection that its own allocation starts.
+pub(crate) type Pending<'p> = &'p dyn Fn(&mut Tracer<'_>);
+
+pub(crate) const NOTHING_PENDING: Pending<'static> = &|_| ();
+
+impl<'h> Mutator<'h> {
+    /// Moves `value` into the heap.
+    ///
+    /// A type that lends out memory of its own, such as `String` or `Vec`, is refused at compile
+    /// time: wrap it in an [`Owned`](crate::Owned) or a [`GcRefCell`](crate::GcRefCell).
+    ///
+    /// # Panics
+    ///
+    /// If the heap is out of memory.
+    #[inline(always)]
+    pub fn alloc<T: Trace + 'h>(&self, value: T) -> Gc<'h, T> {
+        let cell = self.take_cell_for(Request::fixed::<T>(Descriptor::of::<T>()), &value);
+        // SAFETY: the cell is new, fits a `T`, and is on a page with `T`'s descriptor.
+        unsafe {
+            cell.pointer::<T>().write(value);
+            Gc::from_raw(cell.pointer())
+        }
+    }
+
+    /// Takes a cell that `value` will be moved into.
+    #[inline(always)]
+    pub(crate) fn take_cell_for<T: Trace>(&self, request: Request, value: &T) -> Address {
+        // Only a value with `Drop` can keep pointers where the scan of the stack would miss them.
+        // Any other is left free to stay in registers.
+        if needs_drop::<T>() && T::SHAPE.has_pointers() {
+            self.take_cell(request, &|tracer| value.trace(tracer))
+        } else {
+            self.take_cell(request, NOTHING_PENDING)
+        }
+    }
+
+    /// Takes a cell, which must be made a valid object before any other call into the heap.
+    #[inline(always)]
+    pub(crate) fn take_cell(&self, request: Request, pending: Pending<'_>) -> Address {
+        let cell = match self.cursors.bump(request) {
+            Some(cell) => cell,
+            None => self.take_cell_from_next_hole(request, pending),
+        };
+        // SAFETY: the cell was just allocated.
+        unsafe { unpoison(cell) };
+        cell
+    }
+
+    #[cold]
+    #[inline(never)]
+    fn take_cell_from_next_hole(&self, request: Request, pending: Pending<'_>) -> Address {
+        let mut collector = self.collector.borrow_mut();
+        if !request.is_large()
+            && !collector.config.stress
+            && let Some(cell) = self.cursors.refill(&mut collector.space, request, false)
+        {
+            return cell;
+        }
+        drop(collector);
+        self.take_cell_from_next_page(request, pending)
+    }
+
+    #[inline(never)]
+    fn take_cell_from_next_page(&self, request: Request, pending: Pending<'_>) -> Address {
+        self.poll(pending);
+        if let Some(cell) = self.grow(request) {
+            return cell;
+        }
+        if request.size <= self.tables.extent.len {
+            self.try_collect(Collection::Full, pending);
+        }
+        self.grow(request).unwrap_or_else(|| {
+            let (size, capacity) = (request.size, self.tables.extent.len);
+            panic!("out of memory: no room for {size} more bytes in a heap of {capacity} bytes")
+        })
+    }
+
+    #[inline(never)]
+    fn grow(&self, request: Request) -> Option<Address> {
+        let space = &mut self.collector.borrow_mut().space;
+        if request.is_large() {
+            space.take_large(request)
+        } else {
+            self.cursors.refill(space, request, true)
+        }
+    }
+}

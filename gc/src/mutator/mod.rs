@@ -1,0 +1,205 @@
+//! The program's side of the heap: its allocation state, and when it lets the collector run.
+
+mod alloc;
+mod barrier;
+mod safepoint;
+
+use std::cell::{Cell, RefCell};
+use std::fmt;
+use std::io;
+use std::marker::PhantomData;
+use std::rc::Rc;
+
+use bumpalo::Bump;
+
+pub(crate) use alloc::{NOTHING_PENDING, Pending};
+pub(crate) use barrier::trace_slots;
+
+use crate::collector::{Collection, Collector, EntryNumber, RootTable};
+use crate::space::{Address, Cursors, Tables};
+use crate::{Config, Stats};
+
+/// Makes `'h` invariant, so that no brand converts to another.
+pub(crate) type Brand<'h> = PhantomData<Cell<&'h ()>>;
+
+/// The program's access to a heap, inside [`Heap::mutate`](crate::Heap::mutate) or
+/// [`Heap::run`](crate::Heap::run).
+///
+/// `'h` brands every pointer of this entry, so that none can leave it or enter another heap.
+pub struct Mutator<'h> {
+    cursors: Cursors,
+    pub(crate) tables: Tables,
+    pub(crate) roots: Rc<RefCell<RootTable>>,
+    /// A copy of the collector's, for the fast path of opening a root.
+    pub(crate) entry: Cell<EntryNumber>,
+    /// Where the scan of the native stack ends, inside `run`.
+    stack_base: Cell<Option<Address>>,
+    /// While positive, the program may hold pointers that the collector cannot see.
+    deferrals: Depth,
+    /// While positive, a cell is mutably borrowed, and must stay logged.
+    pub(crate) mutable_borrows: Depth,
+    /// The collection that is waiting for a point where the roots are known.
+    wanted: Cell<Option<Collection>>,
+    arenas: RefCell<Vec<Rc<Bump>>>,
+    pub(crate) collector: RefCell<Collector>,
+    brand: Brand<'h>,
+}
+
+/// A count of the guards that exist.
+#[derive(Default)]
+pub(crate) struct Depth(Cell<usize>);
+
+impl Depth {
+    #[inline]
+    pub(crate) fn enter(&self) -> DepthGuard<'_> {
+        self.0.set(self.0.get() + 1);
+        DepthGuard(self)
+    }
+
+    #[inline]
+    fn is_zero(&self) -> bool {
+        self.0.get() == 0
+    }
+}
+
+pub(crate) struct DepthGuard<'d>(&'d Depth);
+
+impl Drop for DepthGuard<'_> {
+    #[inline]
+    fn drop(&mut self) {
+        self.0.0.set(self.0.0.get() - 1);
+    }
+}
+
+/// Runs a closure when it goes out of scope, by return or by panic.
+struct OnExit<F: FnMut()>(F);
+
+impl<F: FnMut()> Drop for OnExit<F> {
+    #[inline]
+    fn drop(&mut self) {
+        self.0();
+    }
+}
+
+impl<'h> Mutator<'h> {
+    pub(crate) fn new(config: Config) -> io::Result<Self> {
+        let collector = Collector::new(config)?;
+        Ok(Self {
+            cursors: Cursors::new(),
+            tables: collector.space.tables,
+            roots: collector.roots.clone(),
+            entry: Cell::new(collector.entry),
+            stack_base: Cell::new(None),
+            deferrals: Depth::default(),
+            mutable_borrows: Depth::default(),
+            wanted: Cell::new(None),
+            arenas: RefCell::default(),
+            collector: RefCell::new(collector),
+            brand: PhantomData,
+        })
+    }
+
+    #[inline]
+    pub(crate) fn rebrand(&self) -> &Mutator<'_> {
+        // SAFETY: the brand has no representation.
+        unsafe { &*std::ptr::from_ref(self).cast() }
+    }
+
+    /// Starts an entry, which lasts until the result is dropped.
+    #[inline]
+    pub(crate) fn enter(&self, stack_base: Option<Address>) -> impl Drop {
+        self.stack_base.set(stack_base);
+        OnExit(|| {
+            // Guards that were leaked can no longer be used.
+            self.deferrals.0.set(0);
+            self.mutable_borrows.0.set(0);
+            self.arenas.borrow_mut().clear();
+            self.stack_base.set(None);
+            self.entry.set(self.entry.get() + 1);
+            self.collector.borrow_mut().entry = self.entry.get();
+        })
+    }
+
+    /// Runs `body` as if inside [`Heap::mutate`](crate::Heap::mutate): nothing that it can reach is
+    /// freed, wherever it keeps its pointers. Nothing overrides this.
+    #[inline]
+    pub fn no_collect<R>(&self, body: impl FnOnce() -> R) -> R {
+        let _deferral = self.deferrals.enter();
+        body()
+    }
+
+    /// Whether a collection is waiting for the program to leave `mutate` or `no_collect`.
+    ///
+    /// It costs one load. A loop that ignores it stays correct, but its garbage piles up until it
+    /// ends, and then takes a major cycle to free.
+    #[inline]
+    pub fn should_yield(&self) -> bool {
+        self.wanted.get().is_some()
+    }
+
+    /// Lends `body` a bump arena whose contents are scanned like the stack, so that pointers kept
+    /// in it, in a [`bumpalo::collections::Vec`] for instance, count as roots.
+    ///
+    /// Every young collection reads the whole arena, so keep it small or short-lived.
+    ///
+    /// ```
+    /// use mmgc::bumpalo::collections::Vec;
+    ///
+    /// let mut heap = mmgc::Heap::new();
+    /// // SAFETY: the pointers are in the scratch arena.
+    /// unsafe {
+    ///     heap.run(|mu| {
+    ///         mu.with_scratch(|arena| {
+    ///             let numbers = Vec::from_iter_in((0..100).map(|n| mu.alloc(n)), arena);
+    ///             mu.collect();
+    ///             assert_eq!(numbers.iter().map(|n| **n).sum::<i32>(), 4950);
+    ///         })
+    ///     })
+    /// }
+    /// ```
+    pub fn with_scratch<R>(&self, body: impl FnOnce(&Bump) -> R) -> R {
+        let arena = Rc::new(Bump::new());
+        self.arenas.borrow_mut().push(arena.clone());
+        let _unregister = OnExit(|| {
+            let mut arenas = self.arenas.borrow_mut();
+            if let Some(index) = arenas.iter().rposition(|other| Rc::ptr_eq(other, &arena)) {
+                arenas.remove(index);
+            }
+        });
+        body(&arena)
+    }
+
+    /// What the collector has done so far.
+    pub fn stats(&self) -> Stats {
+        self.with_collector(|collector| {
+            self.cursors.flush(&mut collector.space);
+            collector.stats()
+        })
+    }
+
+    /// Runs collector code, and then lets go on any panic that it caught from the embedder's.
+    #[inline]
+    pub(crate) fn with_collector<R>(&self, work: impl FnOnce(&mut Collector) -> R) -> R {
+        let mut collector = self.collector.borrow_mut();
+        let result = work(&mut collector);
+        collector.panic.resume();
+        result
+    }
+}
+
+impl Drop for Mutator<'_> {
+    fn drop(&mut self) {
+        self.with_collector(|collector| {
+            self.cursors.flush(&mut collector.space);
+            collector.space.drop_all(&mut collector.panic);
+        });
+    }
+}
+
+impl fmt::Debug for Mutator<'_> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Mutator").finish_non_exhaustive()
+    }
+}
+
+static_assertions::assert_not_impl_any!(Mutator<'static>: Send, Sync);

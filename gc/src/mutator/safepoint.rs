@@ -1,0 +1,100 @@
+//! The points at which the program stops for the collector.
+
+use std::time::Instant;
+
+use super::{Mutator, NOTHING_PENDING, Pending};
+use crate::collector::{Collection, Collector, Transient};
+use crate::os::{StackWords, scan_stack};
+
+impl Mutator<'_> {
+    /// Frees and drops every object that neither a root nor the stack leads to.
+    ///
+    /// Returns `false` if collection is deferred, as it is throughout `mutate`. It then happens as
+    /// soon as it may.
+    pub fn collect(&self) -> bool {
+        self.try_collect(Collection::Full, NOTHING_PENDING)
+    }
+
+    /// Like [`collect`](Self::collect), but frees only young objects.
+    pub fn collect_young(&self) -> bool {
+        self.try_collect(Collection::Young, NOTHING_PENDING)
+    }
+
+    /// Does whatever collector work is due. Allocation calls it before it takes another page.
+    #[inline]
+    pub(super) fn poll(&self, pending: Pending<'_>) {
+        let is_due = self.should_yield() || self.collector.borrow().is_collection_due();
+        if !(is_due && self.try_collect(Collection::Paced, pending)) {
+            self.with_collector(|collector| {
+                if !self.promote_if_due(collector) {
+                    collector.pay_for_allocation();
+                }
+            });
+        }
+    }
+
+    /// Bounds the next pause when the nursery or the log is full and cannot be collected.
+    #[inline]
+    pub(super) fn promote_if_due(&self, collector: &mut Collector) -> bool {
+        let is_due = collector.is_promotion_due() && self.mutable_borrows.is_zero();
+        if is_due {
+            self.cursors.flush(&mut collector.space);
+            collector.promote();
+            self.wanted.set(self.wanted.get().max(Some(Collection::Paced)));
+        }
+        is_due
+    }
+
+    /// Collects if the roots can be found now, and otherwise as soon as they can.
+    pub(super) fn try_collect(&self, collection: Collection, pending: Pending<'_>) -> bool {
+        let was_waiting = self.should_yield();
+        self.wanted.set(self.wanted.get().max(Some(collection)));
+        let Some(base) = self.stack_base.get() else { return false };
+        if self.deferrals.is_zero() && self.mutable_borrows.is_zero() {
+            scan_stack(base.0, &mut |stack| {
+                if let Some(stack) = stack.filter(|_| !self.collector.borrow().is_root_borrowed()) {
+                    self.collect_inside(stack, pending);
+                }
+            });
+        }
+        if self.should_yield() && !was_waiting {
+            self.collector.borrow_mut().recorder.count_deferral();
+        }
+        !self.should_yield()
+    }
+
+    fn collect_inside(&self, stack: &StackWords<'_>, pending: Pending<'_>) {
+        let mut ranges = Vec::new();
+        for arena in self.arenas.borrow().iter() {
+            // SAFETY: nothing is allocated in the arena while the iterator exists.
+            let chunks = unsafe { arena.iter_allocated_chunks_raw() };
+            ranges.extend(chunks.map(|(start, len)| start.expose_provenance()..start.addr() + len));
+        }
+        self.collect_wanted(Some(&Transient { stack, ranges: &ranges, pending }));
+    }
+
+    /// Collects between entries, when there are no roots but the registered ones.
+    pub(crate) fn collect_outside(&self, collection: Collection) {
+        self.wanted.set(self.wanted.get().max(Some(collection)));
+        self.collect_wanted(None);
+    }
+
+    /// Between entries, runs the collection that was deferred during the last one.
+    #[inline]
+    pub(crate) fn collect_if_wanted(&self) {
+        if self.should_yield() {
+            self.collect_wanted(None);
+        }
+    }
+
+    #[inline(never)]
+    fn collect_wanted(&self, transient: Option<&Transient<'_>>) {
+        let start = Instant::now();
+        let Some(collection) = self.wanted.take() else { return };
+        self.with_collector(|collector| {
+            self.cursors.flush(&mut collector.space);
+            collector.pin(transient);
+            collector.collect(collection, start);
+        });
+    }
+}

@@ -1,0 +1,108 @@
+//! Handles that keep a value alive between entries.
+
+use std::cell::RefCell;
+use std::fmt;
+use std::marker::PhantomData;
+use std::rc::Rc;
+
+use crate::collector::RootTable;
+use crate::space::Address;
+use crate::{Mutator, Rebrand, Shape, Trace, Tracer, Unbranded};
+
+/// An entry in a heap's root table, which holds one object.
+pub(super) struct Handle {
+    /// Also the token that identifies the heap. It outlives the heap, so no other can match it.
+    table: Rc<RefCell<RootTable>>,
+    pub(super) index: u32,
+    object: Address,
+}
+
+impl Handle {
+    pub(super) fn new<'h, T: Trace + 'h>(mu: &Mutator<'h>, value: T) -> Self {
+        let object = mu.alloc(value).address();
+        let index = mu.roots.borrow_mut().insert(object);
+        Self { table: mu.roots.clone(), index, object }
+    }
+
+    #[inline]
+    #[track_caller]
+    pub(super) fn object(&self, mu: &Mutator<'_>) -> Address {
+        assert!(Rc::ptr_eq(&self.table, &mu.roots), "this root belongs to another heap");
+        self.object
+    }
+}
+
+impl Drop for Handle {
+    fn drop(&mut self) {
+        self.table.borrow_mut().remove(self.index);
+    }
+}
+
+/// An owned handle to a traced value, which it keeps alive. It can leave the closure that made it.
+///
+/// `T` is the value's type with the brand `'static`, such as `Gc<'static, Node<'static>>`. Making
+/// and dropping a root take constant time. The value moves into the heap, and is dropped by the
+/// collector some time after its root is. To change it, root a [`GcCell`](crate::GcCell) or a
+/// [`GcRefCell`](crate::GcRefCell).
+///
+/// ```
+/// use mmgc::{Gc, Heap, Root, Str};
+///
+/// let mut heap = Heap::new();
+/// let name: Root<Gc<'static, Str>> = heap.mutate(|mu| mu.root(mu.alloc_str("kept")));
+/// heap.collect();
+/// heap.mutate(|mu| assert_eq!(name.get(mu).as_str(), "kept"));
+/// ```
+pub struct Root<T: ?Sized> {
+    handle: Handle,
+    value: PhantomData<*mut T>,
+}
+
+static_assertions::assert_not_impl_any!(Root<u8>: Send, Sync);
+
+/// The object that holds a root's value. Borrows of the value borrow the root, which is its guard.
+#[repr(transparent)]
+struct Rooted<T>(T);
+
+// SAFETY: it forwards to the value.
+unsafe impl<T: Trace> Trace for Rooted<T> {
+    const SHAPE: Shape = T::SHAPE.guarded();
+
+    fn trace(&self, tracer: &mut Tracer<'_>) {
+        self.0.trace(tracer);
+    }
+}
+
+impl<'h> Mutator<'h> {
+    /// Keeps `value` alive until the returned handle is dropped.
+    pub fn root<T>(&self, value: T) -> Root<T::Static>
+    where
+        T: Trace + Rebrand<'h, Branded = T> + Unbranded + 'h,
+    {
+        Root { handle: Handle::new(self, Rooted(value)), value: PhantomData }
+    }
+}
+
+impl<T: ?Sized> Root<T> {
+    /// The value, under the current entry's brand.
+    ///
+    /// # Panics
+    ///
+    /// If `mu` is another heap's.
+    #[inline]
+    #[track_caller]
+    pub fn get<'r, 'h: 'r>(&'r self, mu: &Mutator<'h>) -> &'r T::Branded
+    where
+        T: Rebrand<'h, Branded: Sized>,
+    {
+        // SAFETY: the heap exists, and the handle keeps the object alive. Its type differs from
+        // this one only in its brand.
+        unsafe { &*self.handle.object(mu).pointer() }
+    }
+}
+
+impl<T: ?Sized> fmt::Debug for Root<T> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Root").finish_non_exhaustive()
+    }
+}

@@ -1,0 +1,274 @@
+//! Objects whose length is chosen when they are made.
+
+use std::alloc::Layout;
+use std::cell::Cell;
+use std::fmt;
+use std::hash::{Hash, Hasher};
+use std::mem::{needs_drop, offset_of};
+use std::ops::Deref;
+
+use crate::space::{Address, Descriptor, Request, SCAN_STEP};
+use crate::{Gc, GcCell, Mutator, Rebrand, Shape, Trace, Tracer};
+
+/// A heap object made of a header `H` and a run of `T`s. It dereferences to `[T]`.
+///
+/// It holds its own length, so a `Gc` to it is one word. A long one is traced a part at a time.
+/// For mutable elements, use [`Mutator::alloc_cells`].
+///
+/// ```
+/// mmgc::Heap::new().mutate(|mu| {
+///     let squares = mu.alloc_with_header("squares", 4, |n| n * n);
+///     assert_eq!(*squares.header(), "squares");
+///     assert_eq!(squares[..], [0, 1, 4, 9]);
+/// });
+/// ```
+#[repr(C)]
+pub struct Slice<T, H = ()> {
+    /// The number of elements that are initialised, which are all that is traced or dropped.
+    len: Cell<usize>,
+    header: H,
+    elements: [T; 0],
+}
+
+impl<T, H> Slice<T, H> {
+    /// The value that precedes the elements.
+    #[inline(always)]
+    pub fn header(&self) -> &H {
+        &self.header
+    }
+
+    /// The elements.
+    #[inline(always)]
+    pub fn as_slice(&self) -> &[T] {
+        // SAFETY: a `Slice` exists only in the heap, followed by this many elements.
+        unsafe { std::slice::from_raw_parts(self.elements(), self.len.get()) }
+    }
+
+    /// Where the elements start. The pointer is valid for the whole object, unlike `self`.
+    #[inline(always)]
+    pub(crate) fn elements(&self) -> *mut T {
+        (Address::of(self) + offset_of!(Self, elements)).pointer()
+    }
+
+    /// # Safety
+    ///
+    /// That many elements are initialised, and the barrier has run for those that come or go.
+    #[inline(always)]
+    pub(crate) unsafe fn set_len(&self, len: usize) {
+        self.len.set(len);
+    }
+}
+
+impl<T: Trace, H: Trace> Slice<T, H> {
+    /// The descriptor of `Object`, which is this type or a transparent wrapper of it.
+    const fn descriptor<Object>() -> &'static Descriptor {
+        const {
+            let has_drop = needs_drop::<T>() || needs_drop::<H>();
+            let drop = if has_drop { Some(Self::drop_object as _) } else { None };
+            let shape = Shape::LEAF.somewhere(H::SHAPE).somewhere(T::SHAPE);
+            &Descriptor::new::<Object>(shape, Self::scan, drop)
+        }
+    }
+
+    /// What to allocate for an `Object` with room for `capacity` elements.
+    #[inline(always)]
+    pub(crate) fn request<Object>(capacity: usize) -> Request {
+        let layout = Layout::array::<T>(capacity)
+            .and_then(|elements| Layout::new::<Self>().extend(elements));
+        let Ok(_) = layout else { too_long(capacity) };
+        let size = size_of::<Self>().max(offset_of!(Self, elements) + capacity * size_of::<T>());
+        Request::variable(Self::descriptor::<Object>(), size, align_of::<Self>())
+    }
+
+    /// Makes an empty slice in a new cell.
+    ///
+    /// # Safety
+    ///
+    /// The cell was just taken for a [`request`](Self::request) of this type.
+    #[inline(always)]
+    pub(crate) unsafe fn init<'h>(cell: Address, header: H) -> Gc<'h, Self> {
+        // SAFETY: the caller's promise.
+        unsafe {
+            cell.pointer::<Self>().write(Self { len: Cell::new(0), header, elements: [] });
+            Gc::from_raw(cell.pointer())
+        }
+    }
+
+    unsafe fn scan(object: Address, from: usize, tracer: &mut Tracer<'_>) -> usize {
+        // SAFETY: the descriptor belongs to an object of this type.
+        let slice = unsafe { &*object.pointer::<Self>() };
+        if from == 0 {
+            slice.header.trace(tracer);
+        }
+        if !Mutator::is_watched::<T>() {
+            return 0;
+        }
+        // The offset to go on from is rounded down to an even one, and here back up to an element.
+        let (start, size) = (offset_of!(Self, elements), size_of::<T>());
+        let first = from.saturating_sub(start).div_ceil(size);
+        let end = slice.len().min(first + SCAN_STEP.div_ceil(size));
+        // A buffer may have shrunk since the last step.
+        slice.get(first..end).unwrap_or_default().trace(tracer);
+        if end < slice.len() { (start + end * size) & !1 } else { 0 }
+    }
+
+    unsafe fn drop_object(object: Address) {
+        /// Drops the header even if an element's `Drop` panics.
+        struct Header<H>(*mut H);
+        impl<H> Drop for Header<H> {
+            fn drop(&mut self) {
+                // SAFETY: the object is dead, and is dropped once.
+                unsafe { self.0.drop_in_place() }
+            }
+        }
+        let slice = object.pointer::<Self>();
+        // SAFETY: the descriptor belongs to an object of this type, which is dropped once.
+        unsafe {
+            let elements =
+                std::ptr::slice_from_raw_parts_mut((*slice).elements(), (*slice).len.get());
+            let _header = Header(&raw mut (*slice).header);
+            elements.drop_in_place();
+        }
+    }
+}
+
+#[cold]
+fn too_long(len: usize) -> ! {
+    panic!("out of memory: a slice of {len} elements is larger than any heap")
+}
+
+impl<'h> Mutator<'h> {
+    /// Allocates a copy of `values`.
+    #[inline]
+    pub fn alloc_slice_copy<T: Trace + Copy + 'h>(&self, values: &[T]) -> Gc<'h, Slice<T>> {
+        self.alloc_copy::<T, Slice<T>>(values)
+    }
+
+    /// Like `alloc_slice_copy`, for an `Object` that is `Slice<T>` or a transparent wrapper of it.
+    #[inline(always)]
+    pub(crate) fn alloc_copy<T: Trace + Copy + 'h, Object>(
+        &self,
+        values: &[T],
+    ) -> Gc<'h, Slice<T>> {
+        let cell = self
+            .take_cell(Slice::<T>::request::<Object>(values.len()), &|tracer| values.trace(tracer));
+        // SAFETY: the cell is new and has room, and its elements need no barrier while it is young.
+        unsafe {
+            let slice = Slice::<T>::init(cell, ());
+            slice.elements().copy_from_nonoverlapping(values.as_ptr(), values.len());
+            slice.set_len(values.len());
+            slice
+        }
+    }
+
+    /// Allocates `len` copies of `value`.
+    #[inline]
+    pub fn alloc_slice_fill<T: Trace + Copy + 'h>(&self, len: usize, value: T) -> Gc<'h, Slice<T>> {
+        self.alloc_repeated(len, || value)
+    }
+
+    /// Allocates `len` mutable cells, each holding `value`.
+    #[inline]
+    pub fn alloc_cells<T: Trace + Copy + 'h>(
+        &self,
+        len: usize,
+        value: T,
+    ) -> Gc<'h, Slice<GcCell<T>>> {
+        self.alloc_repeated(len, || GcCell::new(value))
+    }
+
+    /// `element` neither panics nor calls into the heap.
+    #[inline(always)]
+    fn alloc_repeated<T: Trace + 'h>(
+        &self,
+        len: usize,
+        element: impl Fn() -> T,
+    ) -> Gc<'h, Slice<T>> {
+        let cell = self.take_cell_for(Slice::<T>::request::<Slice<T>>(len), &());
+        // SAFETY: the cell is new and has room, and its elements need no barrier while it is young.
+        unsafe {
+            let slice = Slice::<T>::init(cell, ());
+            let elements = slice.elements();
+            (0..len).for_each(|index| elements.add(index).write(element()));
+            slice.set_len(len);
+            slice
+        }
+    }
+
+    /// Allocates `len` elements, each made by calling `element` with its index. It may allocate,
+    /// and runs with collection deferred.
+    #[inline]
+    pub fn alloc_slice_with<T: Trace + 'h>(
+        &self,
+        len: usize,
+        element: impl FnMut(usize) -> T,
+    ) -> Gc<'h, Slice<T>> {
+        self.alloc_with_header((), len, element)
+    }
+
+    /// Like [`alloc_slice_with`](Self::alloc_slice_with), with `header` in the same object.
+    #[inline]
+    pub fn alloc_with_header<T: Trace + 'h, H: Trace + 'h>(
+        &self,
+        header: H,
+        len: usize,
+        mut element: impl FnMut(usize) -> T,
+    ) -> Gc<'h, Slice<T, H>> {
+        let cell = self.take_cell_for(Slice::<T, H>::request::<Slice<T, H>>(len), &header);
+        // SAFETY: the cell is new.
+        let slice = unsafe { Slice::<T, H>::init(cell, header) };
+        self.no_collect(|| {
+            for index in 0..len {
+                let value = element(index);
+                // Deferral does not stop untraced promotion.
+                if Self::is_watched::<T>() && self.tables.old.get(cell) {
+                    self.log_by_value(cell, &|_| (), &|tracer| value.trace(tracer));
+                }
+                // SAFETY: the cell has room, and the barrier has run if it is needed.
+                unsafe {
+                    slice.elements().add(index).write(value);
+                    slice.set_len(index + 1);
+                }
+            }
+        });
+        slice
+    }
+}
+
+impl<T, H> Deref for Slice<T, H> {
+    type Target = [T];
+
+    #[inline(always)]
+    fn deref(&self) -> &[T] {
+        self.as_slice()
+    }
+}
+
+// SAFETY: only the brands differ.
+unsafe impl<'h, T, H> Rebrand<'h> for Slice<T, H>
+where
+    T: Rebrand<'h, Branded: Sized>,
+    H: Rebrand<'h, Branded: Sized>,
+{
+    type Branded = Slice<T::Branded, H::Branded>;
+}
+
+impl<T: PartialEq, H: PartialEq> PartialEq for Slice<T, H> {
+    fn eq(&self, other: &Self) -> bool {
+        self.header == other.header && **self == **other
+    }
+}
+
+impl<T: Eq, H: Eq> Eq for Slice<T, H> {}
+
+impl<T: Hash, H: Hash> Hash for Slice<T, H> {
+    fn hash<S: Hasher>(&self, state: &mut S) {
+        (&self.header, self.as_slice()).hash(state);
+    }
+}
+
+impl<T: fmt::Debug, H> fmt::Debug for Slice<T, H> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        self.as_slice().fmt(f)
+    }
+}

@@ -1,0 +1,204 @@
+//! When to collect and for how long: a pure function of counters and clock readings.
+
+use std::ops::Range;
+use std::time::Duration;
+
+use crate::config::Config;
+
+const KIB: usize = 1 << 10;
+const MIB: usize = 1 << 20;
+
+/// The nursery starts at the size of a typical second-level cache.
+const SMALLEST_NURSERY: usize = MIB;
+/// Promoting this much untraced writes 1 MiB of bitmaps, in about a tenth of a millisecond.
+const LARGEST_NURSERY: usize = 32 * MIB;
+/// Below this much growth, a cycle's fixed costs would dominate.
+const SMALLEST_HEADROOM: usize = 8 * MIB;
+/// Reading one log entry can take three cache misses, which overlap.
+const LOG_ENTRY_TIME: Duration = Duration::from_nanos(30);
+/// A barrier's slow path takes about as long as allocating this many bytes.
+const BARRIER_BYTES: u64 = 128;
+/// The longest run of young collections that skip tracing after a failed attempt.
+const LONGEST_SKIP: u32 = 32;
+
+/// Sizes are in bytes. The first four only ever grow.
+#[derive(Clone, Copy, Debug, Default)]
+pub(crate) struct Counters {
+    pub(crate) allocated: u64,
+    /// The number of times the barrier took its slow path.
+    pub(crate) barriers: u64,
+    pub(crate) promoted: u64,
+    pub(crate) swept: u64,
+    pub(crate) old: usize,
+    pub(crate) doomed: usize,
+    /// By the running mark.
+    pub(crate) scanned: usize,
+}
+
+/// How an attempt to trace the nursery went.
+pub(crate) struct YoungOutcome {
+    pub(crate) young: usize,
+    pub(crate) survived: usize,
+    pub(crate) overran: bool,
+    pub(crate) time: Duration,
+}
+
+pub(crate) struct Pacer {
+    pause: Option<Duration>,
+    growth: f64,
+    fixed_nursery: Option<usize>,
+    nursery: usize,
+    log_limit: usize,
+    /// How many young collections are still to skip tracing, and how many the next failure adds.
+    skips: u32,
+    penalty: u32,
+    /// The old bytes that the last cycle found alive.
+    live: usize,
+    /// The size of the old generation by which the next mark should have ended.
+    goal: usize,
+    /// How far ahead of the goal a cycle starts.
+    runway: usize,
+    at_snapshot: Counters,
+    /// The bytes that were promoted during the last mark.
+    promoted_in_mark: usize,
+    /// The program has had its share of time once the clock reads this.
+    rested_at: Duration,
+}
+
+impl Pacer {
+    pub(crate) fn new(config: &Config) -> Self {
+        let entries = |pause: Duration| (pause / 4).div_duration_f64(LOG_ENTRY_TIME) as usize;
+        let mut pacer = Self {
+            pause: config.pause,
+            growth: config.growth,
+            fixed_nursery: config.nursery,
+            nursery: config.nursery.unwrap_or(SMALLEST_NURSERY),
+            log_limit: config.pause.map_or(usize::MAX, entries).clamp(256, 64 * KIB),
+            skips: 0,
+            penalty: 1,
+            live: 0,
+            goal: 0,
+            runway: 0,
+            at_snapshot: Counters::default(),
+            promoted_in_mark: 0,
+            rested_at: Duration::ZERO,
+        };
+        pacer.end_cycle(Counters::default());
+        pacer
+    }
+
+    pub(crate) fn live(&self) -> usize {
+        self.live
+    }
+
+    pub(crate) fn goal(&self) -> usize {
+        self.goal
+    }
+
+    #[inline]
+    pub(crate) fn nursery(&self) -> usize {
+        self.nursery
+    }
+
+    #[inline]
+    pub(crate) fn log_limit(&self) -> usize {
+        self.log_limit
+    }
+
+    /// Whether a nursery that cannot be collected now has to be promoted untraced.
+    #[inline]
+    pub(crate) fn must_promote(&self, young: usize, log_weight: usize) -> bool {
+        self.pause.is_some()
+            && (young >= LARGEST_NURSERY.max(2 * self.nursery) || log_weight >= 2 * self.log_limit)
+    }
+
+    /// How long a young trace may take. The rest of the pause is for retiring the nursery.
+    pub(crate) fn young_time(&self) -> Option<Duration> {
+        self.pause.map(|pause| pause.mul_f32(0.7))
+    }
+
+    /// How long a slice may take. The rest of the pause is for the quantum that passes the deadline.
+    pub(crate) fn slice_time(&self) -> Option<Duration> {
+        self.pause.map(|pause| pause.mul_f32(0.7))
+    }
+
+    /// Whether the young collection that is starting should try to trace.
+    pub(crate) fn should_trace(&mut self) -> bool {
+        let should = self.skips == 0;
+        self.skips = self.skips.saturating_sub(1);
+        should
+    }
+
+    pub(crate) fn young_traced(&mut self, outcome: YoungOutcome) {
+        let YoungOutcome { young, survived, overran, time } = outcome;
+        let largest = (self.goal / 4).clamp(4 * MIB, LARGEST_NURSERY);
+        let has_time = self.young_time().is_none_or(|limit| time < limit / 2);
+        let mut nursery = self.nursery;
+        if overran || survived > young / 4 * 3 {
+            // Tracing what nearly all survives only adds to the cost of marking it.
+            self.skips = self.penalty;
+            self.penalty = LONGEST_SKIP.min(2 * self.penalty);
+        } else {
+            self.penalty = 1;
+        }
+        if overran {
+            nursery /= 2;
+        } else if survived > young / 64 && has_time {
+            nursery *= 2;
+        } else if survived < young / 512 {
+            nursery -= nursery / 8;
+        }
+        self.nursery = self.fixed_nursery.unwrap_or(nursery.clamp(SMALLEST_NURSERY, largest));
+    }
+
+    pub(crate) fn should_start_cycle(&self, now: Counters) -> bool {
+        now.old >= self.goal - self.runway
+    }
+
+    pub(crate) fn start_cycle(&mut self, now: Counters) {
+        self.at_snapshot = now;
+    }
+
+    /// Whether the mark has scanned less of the snapshot than the program has used of the runway.
+    #[inline]
+    pub(crate) fn is_mark_behind(&self, now: Counters) -> bool {
+        let then = &self.at_snapshot;
+        // One more nursery may be promoted before there is another chance to mark.
+        let runway = self.goal.saturating_sub(then.old + self.nursery).max(1) as f64;
+        let grown = (now.promoted - then.promoted) as f64 / runway;
+        // Mere activity counts too, so that a mark ends even if nothing is promoted.
+        let activity = now.allocated.saturating_sub(then.allocated)
+            + (now.barriers - then.barriers) * BARRIER_BYTES;
+        let due = grown.max(activity as f64 / (2.0 * self.goal as f64));
+        self.pause.is_none() || due >= 1.0 || now.scanned as f64 <= due * then.old as f64
+    }
+
+    pub(crate) fn end_mark(&mut self, now: Counters) {
+        self.promoted_in_mark = (now.promoted - self.at_snapshot.promoted) as usize;
+    }
+
+    pub(crate) fn end_cycle(&mut self, now: Counters) {
+        self.live =
+            self.at_snapshot.old.saturating_sub((now.swept - self.at_snapshot.swept) as usize);
+        let headroom = SMALLEST_HEADROOM.max((self.live as f64 * self.growth) as usize);
+        self.goal = self.live.saturating_add(headroom);
+        self.runway = match self.pause {
+            Some(_) => (self.promoted_in_mark / 4 * 5).clamp(headroom / 8, headroom / 2),
+            None => 0,
+        };
+    }
+
+    /// Records a pause. The program is then owed two thirds as long, for a share of 40%.
+    pub(crate) fn paused(&mut self, pause: Range<Duration>) {
+        let Some(target) = self.pause else { return };
+        let owed = self.rested_at.saturating_sub(pause.start) + (pause.end - pause.start) * 2 / 3;
+        self.rested_at = pause.end + owed.min(target);
+    }
+
+    /// Whether a slice may run. The heap's goal yields to the program's share of time, until the
+    /// heap is twice its goal.
+    #[inline]
+    pub(crate) fn may_pause(&self, clock: Duration, now: Counters) -> bool {
+        clock >= self.rested_at || (now.old + now.doomed) / 2 > self.goal.max(self.at_snapshot.old)
+    }
+}

@@ -1,0 +1,174 @@
+//! The allocation slow path: finding holes, pages and runs of pages.
+
+use super::Space;
+use super::address::{Address, PAGE_SIZE, PageId};
+use super::bitmap::PAGE_WORDS;
+use super::class::{Class, Request};
+use super::descriptor::Descriptor;
+use super::page::{Kind, Page, Place};
+
+/// A larger object is armed when it is made, since arming it would stall its promotion.
+pub(super) const ARMED_AT_BIRTH: usize = 1 << 20;
+
+/// How many partial pages one allocation sweeps in vain before it takes a free page.
+const SWEEP_ATTEMPTS: usize = 8;
+
+impl Space {
+    pub(super) fn class_for(&mut self, request: Request) -> u32 {
+        *self.class_by_key.entry(request.key()).or_insert_with(|| {
+            self.classes.push(Class::new(request));
+            self.classes.len() as u32 - 1
+        })
+    }
+
+    /// Hands out the next hole on the class's current page, or on a further page if `may_grow`.
+    #[inline(always)]
+    pub(super) fn take_hole(&mut self, class: u32, may_grow: bool) -> Option<(Address, Address)> {
+        loop {
+            if let Some(hole) = self.next_hole(class) {
+                return Some(hole);
+            }
+            if !may_grow {
+                return None;
+            }
+            self.advance(class)?;
+        }
+    }
+
+    #[inline(always)]
+    fn next_hole(&mut self, class: u32) -> Option<(Address, Address)> {
+        let class = &self.classes[class as usize];
+        let id = class.current.get();
+        if id == PageId::NONE {
+            return None;
+        }
+        let (page, base) = (&self.tables.pages[id], self.tables.extent.page_start(id));
+        let old = self.tables.old.page(base).as_array_of_cells();
+        let (start, mut end) = class.grid.hole(page.frontier.get().into(), old)?;
+        if self.stress {
+            end = start + class.cell_size;
+        }
+        page.frontier.set(end as u16);
+        if class.descriptor.has_cells {
+            self.tables.armed.fill(base + start, end - start, false);
+        }
+        self.usage.young += end - start;
+        Some((base + start, base + end))
+    }
+
+    /// Takes back the unused end of the last hole that a page handed out.
+    pub(super) fn return_hole(&mut self, start: Address, end: Address) {
+        self.tables.page_of(start).frontier.set(start.page_offset() as u16);
+        self.usage.young -= end - start;
+    }
+
+    /// Moves a class on to another page, which joins the nursery.
+    #[inline(never)]
+    fn advance(&mut self, index: u32) -> Option<()> {
+        let id = self.take_partial(index).or_else(|| {
+            let class = &self.classes[index as usize];
+            let (descriptor, cell_size) = (class.descriptor, class.cell_size);
+            self.take_run(1, descriptor, Kind::Small, index, cell_size)
+        })?;
+        let page = &self.tables.pages[id];
+        page.place.set(Place::Nursery);
+        page.frontier.set(page.floor.get());
+        self.nursery.push(id);
+        self.classes[index as usize].current.set(id);
+        Some(())
+    }
+
+    fn take_partial(&mut self, class: u32) -> Option<PageId> {
+        for _ in 0..SWEEP_ATTEMPTS {
+            let id = self.classes[class as usize].partial.get();
+            if id == PageId::NONE {
+                break;
+            }
+            if self.is_swept(&self.tables.pages[id]) {
+                self.unlist(id);
+                return Some(id);
+            }
+            self.sweep_page(id);
+        }
+        None
+    }
+
+    /// Allocates a young object on pages of its own.
+    pub(crate) fn take_large(&mut self, request: Request) -> Option<Address> {
+        let len = request.size.div_ceil(PAGE_SIZE);
+        let id = self.take_run(len, request.descriptor(), Kind::Large, len as u32, 0)?;
+        let (pages, start) = (self.tables.pages, self.tables.extent.page_start(id));
+        for distance in 1..len as u32 {
+            let tail = &pages[PageId(id.0 + distance)];
+            tail.kind.set(Kind::Tail);
+            tail.link.set(distance);
+            tail.cell_size.set(0);
+            tail.has_pointers.set(request.descriptor().has_pointers);
+        }
+        pages[id].place.set(Place::Nursery);
+        pages[id].frontier.set(PAGE_SIZE as u16);
+        let size = len * PAGE_SIZE;
+        if request.descriptor().has_cells {
+            self.tables.armed.fill(start, size, size > ARMED_AT_BIRTH);
+        }
+        self.nursery.push(id);
+        self.usage.young += size;
+        Some(start)
+    }
+
+    fn take_run(
+        &mut self,
+        len: usize,
+        descriptor: &'static Descriptor,
+        kind: Kind,
+        link: u32,
+        cell_size: usize,
+    ) -> Option<PageId> {
+        let touched = self.free.touched();
+        let id = self.free.take(len)?;
+        if id.index() >= touched {
+            // Faulting the bitmaps in now, a little at a time, keeps those faults out of pauses.
+            let start = self.tables.extent.page_start(id);
+            self.tables.old.page(start).set([0; PAGE_WORDS]);
+            self.tables.white.page(start).set([0; PAGE_WORDS]);
+        }
+        let page = &self.tables.pages[id];
+        page.descriptor.set(Some(descriptor));
+        page.has_pointers.set(descriptor.has_pointers);
+        page.kind.set(kind);
+        page.link.set(link);
+        page.cell_size.set(cell_size as u16);
+        page.floor.set(0);
+        page.parity.set(self.parity);
+        Some(id)
+    }
+
+    /// Puts a small page at the head of its class's partial list.
+    pub(super) fn enlist(&self, id: PageId, page: &Page, class: &Class) {
+        let next = class.partial.replace(id);
+        if next != PageId::NONE {
+            self.tables.pages[next].previous.set(id.0);
+        }
+        page.previous.set(PageId::NONE.0);
+        page.next.set(next.0);
+        page.place.set(Place::Partial);
+    }
+
+    /// Takes a page off its class's partial list, if it is on it.
+    pub(super) fn unlist(&self, id: PageId) {
+        let pages = self.tables.pages;
+        let page = &pages[id];
+        if page.place.get() != Place::Partial {
+            return;
+        }
+        let (previous, next) = (PageId(page.previous.get()), PageId(page.next.get()));
+        match previous {
+            PageId::NONE => self.classes[page.link.get() as usize].partial.set(next),
+            _ => pages[previous].next.set(next.0),
+        }
+        if next != PageId::NONE {
+            pages[next].previous.set(previous.0);
+        }
+        page.place.set(Place::Full);
+    }
+}

@@ -1,0 +1,108 @@
+//! What the heap records about each page.
+
+use std::cell::Cell;
+use std::ops::Index;
+
+use super::address::{Address, PAGE_SIZE, PageId};
+use super::descriptor::Descriptor;
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[repr(u8)]
+pub(crate) enum Kind {
+    #[default]
+    Free = 0,
+    /// Holds cells of one type and size.
+    Small,
+    /// The first page of a large object.
+    Large,
+    /// A later page of a large object.
+    Tail,
+}
+
+/// Which list a page in use is on.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[repr(u8)]
+pub(crate) enum Place {
+    /// None: it has too little room to be worth allocating in.
+    #[default]
+    Full = 0,
+    /// Its class's list of pages with room.
+    Partial,
+    /// The nursery.
+    Nursery,
+    /// The queue of pages with doomed cells.
+    Dropping,
+}
+
+/// A page's record. All zeroes is a free page.
+#[derive(Default)]
+pub(crate) struct Page {
+    pub(crate) descriptor: Cell<Option<&'static Descriptor>>,
+    /// A small page's class, a large object's length in pages, or a tail's distance from its head.
+    pub(crate) link: Cell<u32>,
+    /// Neighbours in the list of partial pages.
+    pub(crate) previous: Cell<u32>,
+    pub(crate) next: Cell<u32>,
+    /// Zero for a large object.
+    pub(crate) cell_size: Cell<u16>,
+    /// In the nursery, every cell from `floor` up to `frontier` is allocated. The floor is zero
+    /// except in stress mode, which keeps moving forward so that freed cells stay poisoned.
+    pub(crate) floor: Cell<u16>,
+    pub(crate) frontier: Cell<u16>,
+    /// The number of old cells.
+    pub(crate) survivors: Cell<u16>,
+    pub(crate) kind: Cell<Kind>,
+    pub(crate) place: Cell<Place>,
+    /// Differs from the space's parity from the end of a mark until the page is swept.
+    pub(crate) parity: Cell<bool>,
+    /// A copy of the descriptor's flag, which spares the marker a load.
+    pub(crate) has_pointers: Cell<bool>,
+}
+
+static_assertions::assert_eq_size!(Page, [u8; 32]);
+
+impl Page {
+    /// The type of the objects on a small page or at the head of a large object.
+    #[inline(always)]
+    pub(crate) fn descriptor(&self) -> &'static Descriptor {
+        self.descriptor.get().expect("a pointer to a freed object was traced: it was held across an allocation where the collector could not see it")
+    }
+
+    /// The bytes that each of the page's objects takes.
+    #[inline(always)]
+    pub(crate) fn object_size(&self) -> usize {
+        match self.cell_size.get() {
+            0 => self.link.get() as usize * PAGE_SIZE,
+            size => size.into(),
+        }
+    }
+
+    /// The number of pages in the run that this one heads.
+    #[inline(always)]
+    pub(crate) fn run_len(&self) -> usize {
+        if self.kind.get() == Kind::Large { self.link.get() as usize } else { 1 }
+    }
+}
+
+/// The records of all pages: a view of the reservation, indexed only by pages of its own heap.
+#[derive(Clone, Copy)]
+pub(crate) struct PageTable(*mut Page);
+
+impl PageTable {
+    /// # Safety
+    ///
+    /// `table` is zeroed, has a record for each page, and outlives every use of the view.
+    pub(crate) unsafe fn new(table: Address) -> Self {
+        Self(table.pointer())
+    }
+}
+
+impl Index<PageId> for PageTable {
+    type Output = Page;
+
+    #[inline(always)]
+    fn index(&self, page: PageId) -> &Page {
+        // SAFETY: page numbers come from addresses inside the heap.
+        unsafe { &*self.0.add(page.index()) }
+    }
+}
