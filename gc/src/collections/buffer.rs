@@ -13,6 +13,9 @@ use crate::{Gc, GcCell, Mutator, Rebrand, Slice, Trace, Tracer};
 /// How many bytes of empty slots a push logs ahead, so that the next pushes find them quiet.
 const LOG_AHEAD: usize = 256;
 
+/// The fewest bytes that a buffer grows to.
+const SMALLEST_GROWTH: usize = 64;
+
 /// The header is the capacity.
 type Storage<T> = Slice<GcCell<T>, usize>;
 
@@ -21,6 +24,21 @@ type Storage<T> = Slice<GcCell<T>, usize>;
 pub(super) struct Buffer<T>(Storage<T>);
 
 impl<T: Copy> Buffer<T> {
+    /// The capacity of a buffer that takes `bytes` in all.
+    pub(super) const fn capacity_in(bytes: usize) -> usize {
+        match bytes.saturating_sub(size_of::<Self>()).checked_div(size_of::<T>()) {
+            Some(capacity) => capacity,
+            None => usize::MAX,
+        }
+    }
+
+    /// The capacity to grow to for `len` elements. The whole buffer is a power of two in size, so
+    /// it doubles, and fills its cell or its pages.
+    pub(super) fn capacity_for(len: usize) -> usize {
+        let bytes = len.max(2).saturating_mul(size_of::<T>()).saturating_add(size_of::<Self>());
+        bytes.max(SMALLEST_GROWTH).checked_next_power_of_two().map_or(len, Self::capacity_in)
+    }
+
     #[inline(always)]
     pub(super) fn len(&self) -> usize {
         self.0.len()
@@ -29,6 +47,12 @@ impl<T: Copy> Buffer<T> {
     #[inline(always)]
     pub(super) fn capacity(&self) -> usize {
         *self.0.header()
+    }
+
+    /// How many more elements fit.
+    #[inline(always)]
+    pub(super) fn room(&self) -> usize {
+        self.capacity() - self.len()
     }
 
     #[inline(always)]
@@ -40,6 +64,12 @@ impl<T: Copy> Buffer<T> {
     #[inline(always)]
     pub(super) fn as_ptr(&self) -> *mut T {
         self.0.elements().cast()
+    }
+
+    /// The elements in `range`, which must exist.
+    #[inline(always)]
+    pub(super) fn elements(&self, range: Range<usize>) -> *const [T] {
+        std::ptr::from_ref(&self.0[range]) as *const [T]
     }
 }
 
@@ -67,6 +97,21 @@ impl<'h, T: Trace + Copy + 'h> Buffer<T> {
                 .cast(),
             )
         }
+    }
+
+    /// Allocates a buffer with room for at least `capacity` elements, and copies in as many of
+    /// `source`'s as were asked for.
+    pub(super) fn copied(
+        mu: &Mutator<'h>,
+        source: Option<Gc<'h, Self>>,
+        capacity: usize,
+        pending: Pending<'_>,
+    ) -> Gc<'h, Self> {
+        let buffer = Self::new(mu, capacity, pending);
+        if let Some(source) = source {
+            buffer.copy_from(mu, 0, &source, 0..source.len().min(capacity));
+        }
+        buffer
     }
 
     /// Stores `value`, unless `index` is past the end.
@@ -134,19 +179,59 @@ impl<'h, T: Trace + Copy + 'h> Buffer<T> {
     /// # Panics
     ///
     /// If that would leave a gap or pass the capacity.
+    #[inline]
     pub(super) unsafe fn write(&self, mu: &Mutator<'h>, at: usize, values: *const [T]) {
-        assert!(
-            at <= self.len() && values.len() <= self.capacity() - at,
-            "a write past a buffer's end"
-        );
-        let end = at + values.len();
-        // SAFETY: the caller's promise.
-        self.log(mu, at..end, &|tracer| unsafe { &*values }.trace(tracer));
-        // SAFETY: there is room, and the barrier has run.
+        // SAFETY: the caller's promise, and the copy initialises every slot.
         unsafe {
-            self.as_ptr().add(at).copy_from(values.cast(), values.len());
-            self.0.set_len(self.len().max(end));
+            self.store(mu, at, values.len(), &|tracer| (*values).trace(tracer), |slots| {
+                slots.copy_from(values.cast(), values.len())
+            });
         }
+    }
+
+    /// Appends `values`, which must fit.
+    #[inline]
+    pub(super) fn append(&self, mu: &Mutator<'h>, values: &[T]) {
+        // SAFETY: a slice is readable.
+        unsafe { self.write(mu, self.len(), values) }
+    }
+
+    /// Like [`write`](Self::write), from a range of `source`, which may be this buffer.
+    pub(super) fn copy_from(&self, mu: &Mutator<'h>, at: usize, source: &Self, from: Range<usize>) {
+        // SAFETY: a buffer's elements are readable and current.
+        unsafe { self.write(mu, at, source.elements(from)) }
+    }
+
+    /// Like [`write`](Self::write), with `count` copies of `value`.
+    pub(super) fn fill(&self, mu: &Mutator<'h>, at: usize, count: usize, value: T) {
+        let new = |tracer: &mut Tracer<'_>| (0..count).for_each(|_| value.trace(tracer));
+        // SAFETY: the loop initialises every slot, and no others.
+        unsafe {
+            self.store(mu, at, count, &new, |slots| {
+                (0..count).for_each(|index| slots.add(index).write(value))
+            });
+        }
+    }
+
+    /// Runs the barrier for `count` slots from `at` on, and then lets `write` at the first of them.
+    ///
+    /// # Safety
+    ///
+    /// `write` initialises all of those slots, with the values that `new` traces.
+    #[inline(always)]
+    unsafe fn store(
+        &self,
+        mu: &Mutator<'h>,
+        at: usize,
+        count: usize,
+        new: &dyn Fn(&mut Tracer<'_>),
+        write: impl FnOnce(*mut T),
+    ) {
+        assert!(at <= self.len() && count <= self.capacity() - at, "a write past a buffer's end");
+        self.log(mu, at..at + count, new);
+        write(self.as_ptr().wrapping_add(at));
+        // SAFETY: there is room, the slots are initialised, and the barrier has run.
+        unsafe { self.0.set_len(self.len().max(at + count)) };
     }
 
     #[cold]
