@@ -68,7 +68,7 @@ mod object;
 mod collections;
 
 pub use bumpalo;
-pub use collections::{GcStr, GcStrRef, GcVec, StackOverflow, ValueStack, VecIter};
+pub use collections::{GcMap, GcStr, GcStrRef, GcVec, MapIter, StackOverflow, ValueStack, VecIter};
 pub use config::{Config, ConfigError};
 pub use heap::Heap;
 pub use mmgc_derive::{GcRoot, Rebrand, Trace};

@@ -1,0 +1,33 @@
+//! The seeded hash that a map keeps for each key.
+
+use std::hash::{BuildHasher, Hash, Hasher, RandomState};
+use std::num::NonZeroU32;
+use std::sync::LazyLock;
+
+use foldhash::SharedSeed;
+use foldhash::quality::FoldHasher;
+
+/// One for the process, so that a map needs no room for it and can be made in a `const`.
+static SEED: LazyLock<SharedSeed> =
+    LazyLock::new(|| SharedSeed::from_u64(RandomState::new().hash_one(())));
+
+/// 31 well-mixed bits. The last is always set, which leaves zero to mark a removed entry.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) struct KeyHash(NonZeroU32);
+
+impl KeyHash {
+    #[inline]
+    pub(super) fn of(key: &(impl Hash + ?Sized)) -> Self {
+        let mut hasher = FoldHasher::with_seed(0, &SEED);
+        key.hash(&mut hasher);
+        Self(const { NonZeroU32::new(1 << 31).unwrap() } | hasher.finish() as u32)
+    }
+
+    /// Its bucket among `count`, by linear hashing: one more bucket takes keys from only one other.
+    #[inline]
+    pub(super) fn bucket(self, count: usize) -> usize {
+        let mask = count.next_power_of_two() - 1;
+        let bucket = self.0.get() as usize & mask;
+        if bucket < count { bucket } else { bucket & mask >> 1 }
+    }
+}

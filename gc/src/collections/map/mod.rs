@@ -1,0 +1,365 @@
+//! A hash map that remembers the order of insertion.
+
+mod hash;
+mod table;
+
+use std::borrow::Borrow;
+use std::convert::Infallible;
+use std::fmt;
+use std::hash::Hash;
+
+use crate::{Mutator, Trace};
+use hash::KeyHash;
+use table::{Entry, Pin, Table};
+
+/// How many times a search goes back for keys that its own comparisons added.
+const SEARCH_ROUNDS: usize = 8;
+
+/// An entry and its index, if there is one.
+type Found<K, V> = Option<(u32, Entry<K, V>)>;
+
+/// A hash map of `Copy` keys and values, in the order of insertion, with its storage in the heap.
+///
+/// Keys and values are copied out and never lent, so every method takes `&self`. It grows and
+/// reuses room a few entries at a time, so no operation stalls. It holds up to a billion entries.
+///
+/// ```
+/// use mmgc::GcMap;
+///
+/// mmgc::Heap::new().mutate(|mu| {
+///     let ages = mu.alloc(GcMap::new());
+///     ages.insert(mu, mu.alloc_str("oak"), 300);
+///     ages.insert(mu, mu.alloc_str("elm"), 80);
+///     ages.insert(mu, mu.alloc_str("ash"), 120);
+///     assert_eq!(ages.remove(mu, "elm"), Some(80));
+///     assert_eq!(ages.get(mu, "ash"), Some(120));
+///     assert!(ages.values().eq([300, 120]));
+/// });
+/// ```
+///
+/// # Keys that the VM compares
+///
+/// The methods that end in `_with` take the key's hash, which they mix, and a closure that says
+/// whether a stored key with that hash is the one sought. Use either these or the plain methods on
+/// one map, since they hash differently.
+///
+/// The closure may run any code: it may allocate, collect, fail, panic, or change this map. A key
+/// that it removes is not found. Keys that it adds are compared too, but if it keeps adding keys
+/// with the same hash, the search ends after a few rounds and finds nothing.
+///
+/// ```
+/// use mmgc::GcMap;
+///
+/// mmgc::Heap::new().mutate(|mu| {
+///     let map = GcMap::new();
+///     let is_seven = |key: f64| if key.is_nan() { Err("unordered") } else { Ok(key == 7.0) };
+///     assert_eq!(map.insert_with(mu, 7, 7.0, 'x', is_seven), Ok(None));
+///     assert_eq!(map.get_with(7, is_seven), Ok(Some('x')));
+/// });
+/// ```
+#[derive(Trace)]
+pub struct GcMap<'h, K, V> {
+    table: Table<'h, K, V>,
+}
+
+impl<K, V> GcMap<'_, K, V> {
+    /// Makes an empty map. It allocates nothing.
+    pub const fn new() -> Self {
+        Self { table: Table::new() }
+    }
+
+    /// The number of entries.
+    #[inline]
+    pub fn len(&self) -> usize {
+        self.table.len()
+    }
+
+    /// Whether there are no entries.
+    #[inline]
+    pub fn is_empty(&self) -> bool {
+        self.len() == 0
+    }
+}
+
+impl<'h, K: Copy, V: Copy> GcMap<'h, K, V> {
+    /// The oldest entry.
+    #[inline]
+    pub fn first(&self) -> Option<(K, V)> {
+        self.next_entry(&mut 0)
+    }
+
+    /// Copies the entries out, oldest first.
+    ///
+    /// The map may change meanwhile: each step gives the next entry that it has at that time. The
+    /// room of removed entries is not reused until the iterator is dropped.
+    #[inline]
+    pub fn iter(&self) -> MapIter<'_, 'h, K, V> {
+        let clears = self.table.version().clears;
+        MapIter { map: self, cursor: 0, clears, _pin: self.table.pin() }
+    }
+
+    /// The keys of [`iter`](Self::iter).
+    #[inline]
+    pub fn keys(&self) -> impl Iterator<Item = K> {
+        self.iter().map(|(key, _)| key)
+    }
+
+    /// The values of [`iter`](Self::iter).
+    #[inline]
+    pub fn values(&self) -> impl Iterator<Item = V> {
+        self.iter().map(|(_, value)| value)
+    }
+
+    /// Takes one step of an iteration whose whole state is `cursor`, which starts at zero and stays
+    /// below 2³⁰. A VM can keep it in a frame, between entries to the heap.
+    ///
+    /// Between steps, entries may be removed, overwritten or added. Only adding a key to a map that
+    /// has had keys removed can move entries, and so make the iteration miss some.
+    ///
+    /// ```
+    /// mmgc::Heap::new().mutate(|mu| {
+    ///     let map = mmgc::GcMap::new();
+    ///     (0..5).for_each(|n| _ = map.insert(mu, n, n * n));
+    ///     let mut cursor = 0;
+    ///     while let Some((n, _)) = map.next_entry(&mut cursor) {
+    ///         map.remove(mu, &(n + 1));
+    ///     }
+    ///     assert!(map.keys().eq([0, 2, 4]));
+    /// });
+    /// ```
+    #[inline]
+    pub fn next_entry(&self, cursor: &mut usize) -> Option<(K, V)> {
+        let (index, entry) = self.table.entry_from(*cursor)?;
+        *cursor = index + 1;
+        Some((entry.key, entry.value))
+    }
+
+    /// The value for `key`. `Hash` and `Eq` run with collection deferred, here and in every method.
+    #[inline]
+    pub fn get<Q: Hash + Eq + ?Sized>(&self, mu: &Mutator<'h>, key: &Q) -> Option<V>
+    where
+        K: Borrow<Q>,
+    {
+        self.find(mu, key).1.map(|(_, entry)| entry.value)
+    }
+
+    /// Whether there is an entry for `key`.
+    #[inline]
+    pub fn contains_key<Q: Hash + Eq + ?Sized>(&self, mu: &Mutator<'h>, key: &Q) -> bool
+    where
+        K: Borrow<Q>,
+    {
+        self.get(mu, key).is_some()
+    }
+
+    /// Like [`get`](Self::get), for [a key that the VM compares](Self#keys-that-the-vm-compares).
+    #[inline]
+    pub fn get_with<E>(
+        &self,
+        hash: u64,
+        is_equal: impl FnMut(K) -> Result<bool, E>,
+    ) -> Result<Option<V>, E> {
+        Ok(self.search(KeyHash::of(&hash), is_equal)?.map(|(_, entry)| entry.value))
+    }
+
+    /// Like [`contains_key`](Self::contains_key), for
+    /// [a key that the VM compares](Self#keys-that-the-vm-compares).
+    #[inline]
+    pub fn contains_key_with<E>(
+        &self,
+        hash: u64,
+        is_equal: impl FnMut(K) -> Result<bool, E>,
+    ) -> Result<bool, E> {
+        Ok(self.get_with(hash, is_equal)?.is_some())
+    }
+
+    #[inline]
+    fn find<Q: Hash + Eq + ?Sized>(&self, mu: &Mutator<'h>, key: &Q) -> (KeyHash, Found<K, V>)
+    where
+        K: Borrow<Q>,
+    {
+        mu.no_collect(|| {
+            let hash = KeyHash::of(key);
+            let Ok(found) = self.search(hash, |other| Ok::<_, Infallible>(other.borrow() == key));
+            (hash, found)
+        })
+    }
+
+    #[inline]
+    fn search<E>(
+        &self,
+        hash: KeyHash,
+        mut is_equal: impl FnMut(K) -> Result<bool, E>,
+    ) -> Result<Found<K, V>, E> {
+        let _pin = self.table.pin();
+        // Each round compares the candidates from the newest down to `oldest`.
+        let mut oldest = 0;
+        for _ in 0..SEARCH_ROUNDS {
+            let mut candidates = self.table.candidates(hash);
+            let mut candidate = candidates.next();
+            let Some((newest, _)) = candidate else { break };
+            let start = self.table.version();
+            while let Some((index, entry)) = candidate.filter(|&(index, _)| index >= oldest) {
+                let before = self.table.version();
+                let is_match = is_equal(entry.key)?;
+                if self.table.version().clears != start.clears {
+                    break;
+                }
+                // Read it again, since it may have been removed or given another value.
+                if is_match && let Some(entry) = self.table.entry(index) {
+                    return Ok(Some((index, entry)));
+                }
+                if self.table.version() != before {
+                    candidates = self.table.candidates(hash);
+                }
+                candidate = candidates.find(|&(other, _)| other < index);
+            }
+            match self.table.version() {
+                now if now == start => break,
+                now if now.clears == start.clears => oldest = oldest.max(newest + 1),
+                _ => oldest = 0,
+            }
+        }
+        Ok(None)
+    }
+}
+
+impl<'h, K: Trace + Copy + 'h, V: Trace + Copy + 'h> GcMap<'h, K, V> {
+    /// Sets the value for `key`, and returns the one that it had. A new key goes last; an existing
+    /// one is kept, in its place.
+    #[inline]
+    pub fn insert(&self, mu: &Mutator<'h>, key: K, value: V) -> Option<V>
+    where
+        K: Hash + Eq,
+    {
+        let (hash, found) = self.find(mu, &key);
+        self.store(mu, found, hash, key, value)
+    }
+
+    /// Like [`insert`](Self::insert), for
+    /// [a key that the VM compares](Self#keys-that-the-vm-compares).
+    #[inline]
+    pub fn insert_with<E>(
+        &self,
+        mu: &Mutator<'h>,
+        hash: u64,
+        key: K,
+        value: V,
+        is_equal: impl FnMut(K) -> Result<bool, E>,
+    ) -> Result<Option<V>, E> {
+        let hash = KeyHash::of(&hash);
+        Ok(self.store(mu, self.search(hash, is_equal)?, hash, key, value))
+    }
+
+    /// Removes the entry for `key`, and returns its value. The others keep their order.
+    #[inline]
+    pub fn remove<Q: Hash + Eq + ?Sized>(&self, mu: &Mutator<'h>, key: &Q) -> Option<V>
+    where
+        K: Borrow<Q>,
+    {
+        self.take(mu, self.find(mu, key).1)
+    }
+
+    /// Like [`remove`](Self::remove), for
+    /// [a key that the VM compares](Self#keys-that-the-vm-compares).
+    #[inline]
+    pub fn remove_with<E>(
+        &self,
+        mu: &Mutator<'h>,
+        hash: u64,
+        is_equal: impl FnMut(K) -> Result<bool, E>,
+    ) -> Result<Option<V>, E> {
+        Ok(self.take(mu, self.search(KeyHash::of(&hash), is_equal)?))
+    }
+
+    /// Removes the oldest entry. It compares no keys.
+    pub fn pop_first(&self, mu: &Mutator<'h>) -> Option<(K, V)> {
+        let (index, entry) = self.table.entry_from(0)?;
+        self.table.remove(mu, index as u32, entry);
+        Some((entry.key, entry.value))
+    }
+
+    /// Removes every entry.
+    pub fn clear(&self, mu: &Mutator<'h>) {
+        self.table.clear(mu);
+    }
+
+    #[inline]
+    fn store(
+        &self,
+        mu: &Mutator<'h>,
+        at: Found<K, V>,
+        hash: KeyHash,
+        key: K,
+        value: V,
+    ) -> Option<V> {
+        match at {
+            Some((index, entry)) => self.table.set_value(mu, index, entry, value),
+            None => self.table.push(mu, hash, key, value),
+        }
+        at.map(|(_, entry)| entry.value)
+    }
+
+    #[inline]
+    fn take(&self, mu: &Mutator<'h>, at: Found<K, V>) -> Option<V> {
+        let (index, entry) = at?;
+        self.table.remove(mu, index, entry);
+        Some(entry.value)
+    }
+}
+
+impl<K, V> Default for GcMap<'_, K, V> {
+    fn default() -> Self {
+        Self::new()
+    }
+}
+
+impl<K: Copy + fmt::Debug, V: Copy + fmt::Debug> fmt::Debug for GcMap<'_, K, V> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_map().entries(self).finish()
+    }
+}
+
+impl<'m, 'h, K: Copy, V: Copy> IntoIterator for &'m GcMap<'h, K, V> {
+    type Item = (K, V);
+    type IntoIter = MapIter<'m, 'h, K, V>;
+
+    #[inline]
+    fn into_iter(self) -> Self::IntoIter {
+        self.iter()
+    }
+}
+
+/// The iterator of [`GcMap::iter`].
+///
+/// ```
+/// mmgc::Heap::new().mutate(|mu| {
+///     let work = mmgc::GcMap::new();
+///     work.insert(mu, 1, ());
+///     for (n, ()) in work.iter().take(10) {
+///         work.remove(mu, &n);
+///         work.insert(mu, n * 2, ());
+///     }
+///     assert!(work.keys().eq([1024]));
+/// });
+/// ```
+pub struct MapIter<'m, 'h, K, V> {
+    map: &'m GcMap<'h, K, V>,
+    cursor: usize,
+    /// How often the map had been cleared when the cursor was last used.
+    clears: u32,
+    _pin: Pin<'m>,
+}
+
+impl<K: Copy, V: Copy> Iterator for MapIter<'_, '_, K, V> {
+    type Item = (K, V);
+
+    #[inline]
+    fn next(&mut self) -> Option<(K, V)> {
+        let clears = self.map.table.version().clears;
+        if clears != self.clears {
+            (self.cursor, self.clears) = (0, clears);
+        }
+        self.map.next_entry(&mut self.cursor)
+    }
+}
