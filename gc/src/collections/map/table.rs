@@ -23,7 +23,7 @@ const SINGLE_CHAIN: usize = 8;
 /// Linear hashing leaves some buckets twice as full as others, so this makes at most one key each.
 const BUCKETS_PER_ENTRY: usize = 2;
 
-/// Splits come in batches, so that their cache misses overlap.
+/// How many buckets are added at a time.
 const SPLITS: usize = 16;
 
 /// Each insertion compacts this many entries, so that compaction outruns it.
