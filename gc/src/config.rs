@@ -77,15 +77,16 @@ impl Config {
         self
     }
 
-    /// `growth=RATIO`: how much the old generation may grow between major cycles, relative to the
-    /// live data. The default is 0.75. More trades memory for speed. It may always grow by 8 MiB.
+    /// `growth=RATIO`: the most that the old generation may grow between major cycles, relative to
+    /// the live data. The default is 0.75. Where cycles are cheap it grows by as little as a third
+    /// of that, and it may always grow by 8 MiB.
     pub fn growth(mut self, ratio: f64) -> Self {
         self.growth = ratio.max(0.0);
         self
     }
 
     /// `nursery=SIZE`: how much is allocated between young collections. By default it adapts,
-    /// between 1 and 32 MiB.
+    /// between 1 and 8 MiB.
     pub fn nursery(mut self, bytes: usize) -> Self {
         self.nursery = Some(bytes.clamp(1, LARGEST_CAPACITY));
         self
@@ -121,6 +122,15 @@ impl Config {
     pub fn verify(mut self, on: bool) -> Self {
         self.verify = on;
         self
+    }
+
+    /// Applies a list of settings on top of these, so that an embedder's users can override its
+    /// defaults.
+    pub fn with_settings(self, list: &str) -> Result<Self, ConfigError> {
+        let mut settings = list.split(',').map(str::trim).filter(|setting| !setting.is_empty());
+        settings.try_fold(self, |config, setting| {
+            config.apply(setting).map_err(|reason| ConfigError { setting: setting.into(), reason })
+        })
     }
 
     fn apply(self, setting: &str) -> Result<Self, &'static str> {
@@ -200,10 +210,7 @@ impl FromStr for Config {
     type Err = ConfigError;
 
     fn from_str(list: &str) -> Result<Self, ConfigError> {
-        let mut settings = list.split(',').map(str::trim).filter(|setting| !setting.is_empty());
-        settings.try_fold(Self::new(), |config, setting| {
-            config.apply(setting).map_err(|reason| ConfigError { setting: setting.into(), reason })
-        })
+        Self::new().with_settings(list)
     }
 }
 

@@ -10,8 +10,12 @@ const MIB: usize = 1 << 20;
 
 /// The nursery starts at the size of a typical second-level cache.
 const SMALLEST_NURSERY: usize = MIB;
+/// It grows no further than a share of a last-level cache.
+const LARGEST_NURSERY: usize = 8 * MIB;
 /// Promoting this much untraced writes 1 MiB of bitmaps, in about a tenth of a millisecond.
-const LARGEST_NURSERY: usize = 32 * MIB;
+const LARGEST_DEFERRED_NURSERY: usize = 32 * MIB;
+/// The heap grows by enough that major cycles take about this fraction of the program's own time.
+const MAJOR_COST: f64 = 0.15;
 /// Below this much growth, a cycle's fixed costs would dominate.
 const SMALLEST_HEADROOM: usize = 8 * MIB;
 /// Reading one log entry can take three cache misses, which overlap.
@@ -21,9 +25,13 @@ const BARRIER_BYTES: u64 = 128;
 /// The longest run of young collections that skip tracing after a failed attempt.
 const LONGEST_SKIP: u32 = 32;
 
-/// Sizes are in bytes. The first four only ever grow.
+/// Sizes are in bytes. The first six only ever grow.
 #[derive(Clone, Copy, Debug, Default)]
 pub(crate) struct Counters {
+    /// The time since the heap was made.
+    pub(crate) clock: Duration,
+    /// How much of it went on marking and sweeping.
+    pub(crate) major_time: Duration,
     pub(crate) allocated: u64,
     /// The number of times the barrier took its slow path.
     pub(crate) barriers: u64,
@@ -59,6 +67,7 @@ pub(crate) struct Pacer {
     /// How far ahead of the goal a cycle starts.
     runway: usize,
     at_snapshot: Counters,
+    at_cycle_end: Counters,
     /// The bytes that were promoted during the last mark.
     promoted_in_mark: usize,
     /// The program has had its share of time once the clock reads this.
@@ -80,6 +89,7 @@ impl Pacer {
             goal: 0,
             runway: 0,
             at_snapshot: Counters::default(),
+            at_cycle_end: Counters::default(),
             promoted_in_mark: 0,
             rested_at: Duration::ZERO,
         };
@@ -109,12 +119,13 @@ impl Pacer {
     #[inline]
     pub(crate) fn must_promote(&self, young: usize, log_weight: usize) -> bool {
         self.pause.is_some()
-            && (young >= LARGEST_NURSERY.max(2 * self.nursery) || log_weight >= 2 * self.log_limit)
+            && (young >= LARGEST_DEFERRED_NURSERY.max(2 * self.nursery)
+                || log_weight >= 2 * self.log_limit)
     }
 
     /// How long a young trace may take. The rest of the pause is for retiring the nursery.
     pub(crate) fn young_time(&self) -> Option<Duration> {
-        self.pause.map(|pause| pause.mul_f32(0.7))
+        self.pause.map(|pause| pause.mul_f32(0.85))
     }
 
     /// How long a slice may take. The rest of the pause is for the quantum that passes the deadline.
@@ -131,24 +142,27 @@ impl Pacer {
 
     pub(crate) fn young_traced(&mut self, outcome: YoungOutcome) {
         let YoungOutcome { young, survived, overran, time } = outcome;
-        let largest = (self.goal / 4).clamp(4 * MIB, LARGEST_NURSERY);
         let has_time = self.young_time().is_none_or(|limit| time < limit / 2);
-        let mut nursery = self.nursery;
-        if overran || survived > young / 4 * 3 {
-            // Tracing what nearly all survives only adds to the cost of marking it.
-            self.skips = self.penalty;
+        let wanted = if overran && self.penalty > 2 {
+            self.nursery / 2
+        } else if survived > young / 32 && (has_time || self.penalty == 1) {
+            // More time between collections lets more objects die.
+            self.nursery * 2
+        } else if survived < young / 512 {
+            self.nursery - self.nursery / 64
+        } else {
+            self.nursery
+        };
+
+        let nursery = self.fixed_nursery.unwrap_or(wanted.clamp(SMALLEST_NURSERY, LARGEST_NURSERY));
+        // Tracing what nearly all survives only adds to the cost of marking it.
+        if overran || survived > young / 4 * 3 && nursery <= self.nursery {
+            self.skips = self.penalty - 1;
             self.penalty = LONGEST_SKIP.min(2 * self.penalty);
         } else {
             self.penalty = 1;
         }
-        if overran {
-            nursery /= 2;
-        } else if survived > young / 64 && has_time {
-            nursery *= 2;
-        } else if survived < young / 512 {
-            nursery -= nursery / 8;
-        }
-        self.nursery = self.fixed_nursery.unwrap_or(nursery.clamp(SMALLEST_NURSERY, largest));
+        self.nursery = nursery;
     }
 
     pub(crate) fn should_start_cycle(&self, now: Counters) -> bool {
@@ -180,7 +194,14 @@ impl Pacer {
     pub(crate) fn end_cycle(&mut self, now: Counters) {
         self.live =
             self.at_snapshot.old.saturating_sub((now.swept - self.at_snapshot.swept) as usize);
-        let headroom = SMALLEST_HEADROOM.max((self.live as f64 * self.growth) as usize);
+        let then = std::mem::replace(&mut self.at_cycle_end, now);
+        let major_time = (now.major_time - then.major_time).as_secs_f64();
+        let other_time = (now.clock - then.clock).as_secs_f64() - major_time;
+        // The room that would meet `MAJOR_COST` at this cycle's speeds.
+        let wanted =
+            (now.promoted - then.promoted) as f64 * major_time / other_time.max(1e-6) / MAJOR_COST;
+        let most = (self.live as f64 * self.growth) as usize;
+        let headroom = (wanted as usize).clamp(most / 3, most).max(SMALLEST_HEADROOM);
         self.goal = self.live.saturating_add(headroom);
         self.runway = match self.pause {
             Some(_) => (self.promoted_in_mark / 4 * 5).clamp(headroom / 8, headroom / 2),
@@ -188,17 +209,18 @@ impl Pacer {
         };
     }
 
-    /// Records a pause. The program is then owed two thirds as long, for a share of 40%.
+    /// Records a pause. The program is then owed over half as long, for a share of 36%.
     pub(crate) fn paused(&mut self, pause: Range<Duration>) {
         let Some(target) = self.pause else { return };
-        let owed = self.rested_at.saturating_sub(pause.start) + (pause.end - pause.start) * 2 / 3;
+        let owed = self.rested_at.saturating_sub(pause.start) + (pause.end - pause.start) * 9 / 16;
         self.rested_at = pause.end + owed.min(target);
     }
 
     /// Whether a slice may run. The heap's goal yields to the program's share of time, until the
     /// heap is twice its goal.
     #[inline]
-    pub(crate) fn may_pause(&self, clock: Duration, now: Counters) -> bool {
-        clock >= self.rested_at || (now.old + now.doomed) / 2 > self.goal.max(self.at_snapshot.old)
+    pub(crate) fn may_pause(&self, now: Counters) -> bool {
+        now.clock >= self.rested_at
+            || (now.old + now.doomed) / 2 > self.goal.max(self.at_snapshot.old)
     }
 }

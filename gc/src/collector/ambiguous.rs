@@ -38,10 +38,8 @@ impl Collector {
             let words = (range.start.next_multiple_of(WORD)..range.end.saturating_sub(WORD - 1))
                 .step_by(WORD);
             // SAFETY: the range is readable.
-            pinned
-                .extend(words.filter_map(|word| {
-                    space.object_at(Address(unsafe { read_word(word) } & mask))
-                }));
+            let words = words.map(|word| unsafe { read_word(word) });
+            pinned.extend(words.filter_map(|word| space.object_at(Address(word & mask))));
         }
         let mut keep = |edges: &[Address]| pinned.extend_from_slice(edges);
         Tracer::collect(&mut self.marker.edges, &mut keep, transient.pending);

@@ -1,5 +1,7 @@
 //! The major cycle: a snapshot, then marking and sweeping in slices.
 
+use std::time::Instant;
+
 use super::marker::Shade;
 use super::{Collector, Phase};
 use crate::budget::Budget;
@@ -50,6 +52,7 @@ impl Collector {
 
     /// Marks until the budget is spent or the mark is complete. It frees nothing.
     pub(super) fn mark(&mut self, budget: &mut Budget) {
+        let start = Instant::now();
         self.guard_mark(|this| {
             let shade = Shade::new(&this.space.tables);
             loop {
@@ -72,6 +75,7 @@ impl Collector {
             }
             this.start_sweep();
         });
+        self.major_time += start.elapsed();
     }
 
     /// Runs part of a mark. If it panics, some object has been missed, so all must be kept.
@@ -97,7 +101,10 @@ impl Collector {
     }
 
     fn sweep(&mut self, budget: &mut Budget) {
-        if self.space.sweep(budget) {
+        let start = Instant::now();
+        let finished = self.space.sweep(budget);
+        self.major_time += start.elapsed();
+        if finished {
             self.phase = Phase::Idle;
             self.pacer.end_cycle(self.counters());
             self.recorder.count_major();

@@ -8,7 +8,7 @@ use std::cell::Cell;
 
 use crate::budget::Budget;
 use crate::os::prefetch;
-use crate::space::{Address, CellBitmap, SCAN_STEP, Space, Tables};
+use crate::space::{Address, CellBitmap, Page, SCAN_STEP, Space, Tables};
 use crate::trace::{EdgeBuffer, Sink, Tracer};
 
 const BATCH: usize = 64;
@@ -30,17 +30,35 @@ impl GreyStack {
         self.len.set(self.len.get() + 1);
     }
 
-    /// Flips each edge's bit if it is `UNREACHED`, and pushes those edges.
+    /// Removes the top entries, which stay readable until the next push.
     #[inline(always)]
-    fn reach<const UNREACHED: u64>(&self, bits: CellBitmap, edges: &[Address]) {
-        let mut len = self.len.get();
-        for &edge in edges {
-            let (word, bit) = bits.locate(edge);
-            let is_new = (word.get() >> bit ^ !UNREACHED) & 1;
-            word.set(word.get() ^ is_new << bit);
-            // SAFETY: the table has room for an entry per object, and one more.
-            unsafe { self.entries.add(len).write(edge) };
-            len += is_new as usize;
+    fn pop(&self, count: usize) -> &[Address] {
+        self.len.set(self.len.get() - count);
+        // SAFETY: the entries were below the top of the stack.
+        unsafe { std::slice::from_raw_parts(self.entries.add(self.len.get()), count) }
+    }
+
+    /// Sets each edge's bit to `REACHED`, and pushes the edges whose bit changed.
+    #[inline(always)]
+    fn reach<const REACHED: bool>(&self, bits: CellBitmap, edges: &[Address]) {
+        let (entries, mut len) = (self.entries, self.len.get());
+        for edges in edges.chunks(u64::BITS as usize) {
+            // Pushing in this loop would make each store's address wait for the load before it.
+            let mut changed = 0_u64;
+            for &edge in edges.iter().rev() {
+                let (word, bit) = bits.locate(edge);
+                let before = word.get();
+                word.set(if REACHED { before | 1 << bit } else { before & !(1 << bit) });
+                changed = 2 * changed + u64::from((before & 1 << bit != 0) != REACHED);
+            }
+            while changed != 0 {
+                // SAFETY: each bit stands for an edge, and the table has room for every object.
+                unsafe {
+                    entries.add(len).write(*edges.get_unchecked(changed.trailing_zeros() as usize))
+                };
+                len += 1;
+                changed &= changed - 1;
+            }
         }
         self.len.set(len);
     }
@@ -64,7 +82,7 @@ impl Promote {
 impl Visit for Promote {
     #[inline(always)]
     fn visit(self, grey: &GreyStack, edges: &[Address]) {
-        grey.reach::<0>(self.0, edges);
+        grey.reach::<true>(self.0, edges);
     }
 }
 
@@ -81,7 +99,7 @@ impl Shade {
 impl Visit for Shade {
     #[inline(always)]
     fn visit(self, grey: &GreyStack, edges: &[Address]) {
-        grey.reach::<1>(self.0, edges);
+        grey.reach::<false>(self.0, edges);
     }
 }
 
@@ -102,13 +120,13 @@ impl<V: Visit> Sink for Filter<'_, V> {
 pub(super) struct Marker {
     grey: GreyStack,
     pub(super) edges: Box<EdgeBuffer>,
-    batch: Box<[Address; BATCH]>,
+    batches: Box<[Batch; 2]>,
 }
 
 impl Marker {
     pub(super) fn new(tables: &Tables) -> Self {
         let grey = GreyStack { entries: tables.grey_stack.pointer(), len: Cell::new(0) };
-        Self { grey, edges: EdgeBuffer::new(), batch: Box::new([Address::NULL; BATCH]) }
+        Self { grey, edges: EdgeBuffer::new(), batches: Box::new([Batch::EMPTY; 2]) }
     }
 
     pub(super) fn depth(&self) -> usize {
@@ -146,56 +164,86 @@ impl Marker {
         depth: usize,
         budget: &mut Budget,
     ) -> usize {
-        let (tables, grey) = (space.tables, &self.grey);
-        let batch_size = BATCH.min(budget.quantum());
-        let mut scanned = 0;
-        while grey.len.get() > depth {
-            let taken = batch_size.min(grey.len.get() - depth);
-            grey.len.set(grey.len.get() - taken);
-            let mut kept = 0;
-            for index in grey.len.get()..grey.len.get() + taken {
-                // SAFETY: the entry was below the top of the stack.
-                let entry = unsafe { grey.entries.add(index).read() };
-                let page = tables.page_of(entry);
-                // A long object is credited a step at a time, so that pacing follows its progress.
-                let has_pointers = page.has_pointers.get();
-                scanned += if has_pointers {
-                    page.object_size().min(SCAN_STEP)
-                } else {
-                    page.object_size()
-                };
-                self.batch[kept % BATCH] = entry;
-                kept += usize::from(has_pointers);
-                prefetch(if has_pointers { entry.0 } else { grey.entries.addr() });
+        let (tables, grey) = (&space.tables, &self.grey);
+        let [current, next] = &mut *self.batches;
+        let (mut current, mut next) = (current, next);
+        let (mut size, mut scanned) = (BATCH.min(budget.quantum()), 0);
+        current.len = 0;
+        loop {
+            // The next batch is on its way from memory while the current one is scanned.
+            let taken = size.min(grey.len.get() - depth);
+            scanned += next.fill(tables, grey.pop(taken));
+            if current.len == 0 {
+                if taken == 0 {
+                    return scanned;
+                }
+                std::mem::swap(&mut current, &mut next);
             }
             let mut filter = Filter { visit, grey, edges: 0 };
-            let mut steps = 0;
-            Tracer::collect(&mut self.edges, &mut filter, |tracer| {
-                for &entry in &self.batch[..kept] {
-                    let (object, from) = match entry.0 & RESUME {
-                        0 => (entry, 0),
-                        _ => resume_point(space, entry),
-                    };
-                    // SAFETY: only allocated objects are grey.
-                    let next =
-                        unsafe { tables.page_of(object).descriptor().scan(object, from, tracer) };
-                    if next != 0 {
-                        grey.push(object + next + RESUME);
-                        steps += 1;
-                    }
-                }
+            let steps = Tracer::collect(&mut self.edges, &mut filter, |tracer| {
+                current.scan(space, grey, tracer)
             });
+            std::mem::swap(&mut current, &mut next);
             // A step of a long object takes time even if all its slots are empty.
-            if !budget.spend(taken + filter.edges + steps * BATCH) {
-                break;
+            if size > 0 && !budget.spend(taken + filter.edges + steps * BATCH) {
+                size = 0;
             }
         }
-        scanned
+    }
+}
+
+/// Grey objects that have pointers, and have been prefetched.
+struct Batch {
+    entries: [(Address, *const Page); BATCH],
+    len: usize,
+}
+
+impl Batch {
+    const EMPTY: Self = Self { entries: [(Address::NULL, std::ptr::null()); BATCH], len: 0 };
+
+    /// Takes up to `BATCH` grey entries, and returns the bytes that they stand for.
+    #[inline(always)]
+    fn fill(&mut self, tables: &Tables, entries: &[Address]) -> usize {
+        let (mut len, mut bytes) = (0, 0);
+        for &entry in entries {
+            let page = tables.page_of(entry);
+            if page.has_pointers.get() {
+                prefetch(entry.0);
+                self.entries[len % BATCH] = (entry, page);
+                len += 1;
+                // A long object is credited a step at a time, so that pacing follows its progress.
+                bytes += page.object_size().min(SCAN_STEP);
+            } else {
+                bytes += page.object_size();
+            }
+        }
+        self.len = len;
+        bytes
+    }
+
+    /// Scans a step of each object, and leaves the batch empty. Returns how many have more to scan.
+    #[inline(always)]
+    fn scan(&mut self, space: &Space, grey: &GreyStack, tracer: &mut Tracer<'_>) -> usize {
+        let mut unfinished = 0;
+        for &(entry, page) in &self.entries[..std::mem::take(&mut self.len)] {
+            let (object, from, page) = match entry.0 & RESUME {
+                // SAFETY: it is the record of the entry's page.
+                0 => (entry, 0, unsafe { &*page }),
+                _ => resume_point(space, entry),
+            };
+            // SAFETY: only allocated objects are grey.
+            let next = unsafe { page.descriptor().scan(object, from, tracer) };
+            if next != 0 {
+                grey.push(object + next + RESUME);
+                unfinished += 1;
+            }
+        }
+        unfinished
     }
 }
 
 #[cold]
-fn resume_point(space: &Space, entry: Address) -> (Address, usize) {
+fn resume_point(space: &Space, entry: Address) -> (Address, usize, &Page) {
     let object = space.cell_at(entry).expect("a grey entry points into an object");
-    (object, entry - object - RESUME)
+    (object, entry - object - RESUME, space.tables.page_of(object))
 }

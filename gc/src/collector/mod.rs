@@ -26,6 +26,7 @@ mod young;
 use std::cell::RefCell;
 use std::io;
 use std::rc::Rc;
+use std::time::Duration;
 
 pub(crate) use ambiguous::Transient;
 use log::Log;
@@ -66,6 +67,8 @@ pub(crate) struct Collector {
     scanned: usize,
     /// How often the barrier has taken its slow path.
     barriers: u64,
+    /// The time spent marking and sweeping.
+    major_time: Duration,
     /// In verify mode, what the running mark has to reach.
     snapshot: Vec<verify::Reached>,
     pub(crate) space: Space,
@@ -87,6 +90,7 @@ impl Collector {
             pinned: Vec::new(),
             scanned: 0,
             barriers: 0,
+            major_time: Duration::ZERO,
             snapshot: Vec::new(),
             space,
             config,
@@ -104,6 +108,8 @@ impl Collector {
     fn counters(&self) -> Counters {
         let usage = &self.space.usage;
         Counters {
+            clock: self.recorder.now(),
+            major_time: self.major_time,
             allocated: usage.allocated(),
             barriers: self.barriers,
             promoted: usage.promoted,

@@ -136,13 +136,13 @@ impl Collector {
 
     #[inline]
     fn is_slice_due(&self) -> bool {
-        let is_pending = match self.phase {
-            Phase::Idle => false,
-            Phase::Marking => self.pacer.is_mark_behind(self.counters()),
-            Phase::Sweeping => true,
-        };
-        (is_pending || self.space.has_doomed())
-            && self.pacer.may_pause(self.recorder.now(), self.counters())
+        if self.phase == Phase::Idle && !self.space.has_doomed() {
+            return false;
+        }
+        let now = self.counters();
+        let is_pending =
+            !self.is_marking() || self.space.has_doomed() || self.pacer.is_mark_behind(now);
+        is_pending && self.pacer.may_pause(now)
     }
 
     #[cold]

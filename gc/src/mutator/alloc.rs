@@ -58,19 +58,18 @@ impl<'h> Mutator<'h> {
     #[cold]
     #[inline(never)]
     fn take_cell_from_next_hole(&self, request: Request, pending: Pending<'_>) -> Address {
+        self.cursors.take(request).unwrap_or_else(|| self.take_cell_from_space(request, pending))
+    }
+
+    #[inline(never)]
+    fn take_cell_from_space(&self, request: Request, pending: Pending<'_>) -> Address {
         let mut collector = self.collector.borrow_mut();
-        if !request.is_large()
-            && !collector.config.stress
+        if !(request.is_large() || collector.config.stress || self.overdue.get())
             && let Some(cell) = self.cursors.refill(&mut collector.space, request, false)
         {
             return cell;
         }
         drop(collector);
-        self.take_cell_from_next_page(request, pending)
-    }
-
-    #[inline(never)]
-    fn take_cell_from_next_page(&self, request: Request, pending: Pending<'_>) -> Address {
         self.poll(pending);
         if let Some(cell) = self.grow(request) {
             return cell;

@@ -35,39 +35,31 @@ pub struct Mutator<'h> {
     /// Where the scan of the native stack ends, inside `run`.
     stack_base: Cell<Option<Address>>,
     /// While positive, the program may hold pointers that the collector cannot see.
-    deferrals: Depth,
+    deferrals: Cell<usize>,
     /// While positive, a cell is mutably borrowed, and must stay logged.
-    pub(crate) mutable_borrows: Depth,
+    mutable_borrows: Cell<usize>,
     /// The collection that is waiting for a point where the roots are known.
     wanted: Cell<Option<Collection>>,
+    /// Whether that collection has been refused inside `run`.
+    overdue: Cell<bool>,
     arenas: RefCell<Vec<Rc<Bump>>>,
     pub(crate) collector: RefCell<Collector>,
     brand: Brand<'h>,
 }
 
-/// A count of the guards that exist.
-#[derive(Default)]
-pub(crate) struct Depth(Cell<usize>);
-
-impl Depth {
-    #[inline]
-    pub(crate) fn enter(&self) -> DepthGuard<'_> {
-        self.0.set(self.0.get() + 1);
-        DepthGuard(self)
-    }
-
-    #[inline]
-    fn is_zero(&self) -> bool {
-        self.0.get() == 0
-    }
+/// One level of deferral, which ends when this is dropped.
+pub(crate) struct Deferral<'m> {
+    mu: &'m Mutator<'m>,
+    depth: &'m Cell<usize>,
 }
 
-pub(crate) struct DepthGuard<'d>(&'d Depth);
-
-impl Drop for DepthGuard<'_> {
+impl Drop for Deferral<'_> {
     #[inline]
     fn drop(&mut self) {
-        self.0.0.set(self.0.0.get() - 1);
+        self.depth.set(self.depth.get() - 1);
+        if self.mu.overdue.get() {
+            self.mu.poll_at_next_allocation();
+        }
     }
 }
 
@@ -90,8 +82,9 @@ impl<'h> Mutator<'h> {
             roots: collector.roots.clone(),
             entry: Cell::new(collector.entry),
             stack_base: Cell::new(None),
-            deferrals: Depth::default(),
-            mutable_borrows: Depth::default(),
+            deferrals: Cell::new(0),
+            mutable_borrows: Cell::new(0),
+            overdue: Cell::new(false),
             wanted: Cell::new(None),
             arenas: RefCell::default(),
             collector: RefCell::new(collector),
@@ -111,8 +104,9 @@ impl<'h> Mutator<'h> {
         self.stack_base.set(stack_base);
         OnExit(|| {
             // Guards that were leaked can no longer be used.
-            self.deferrals.0.set(0);
-            self.mutable_borrows.0.set(0);
+            self.deferrals.set(0);
+            self.mutable_borrows.set(0);
+            self.overdue.set(false);
             self.arenas.borrow_mut().clear();
             self.stack_base.set(None);
             self.entry.set(self.entry.get() + 1);
@@ -124,8 +118,20 @@ impl<'h> Mutator<'h> {
     /// freed, wherever it keeps its pointers. Nothing overrides this.
     #[inline]
     pub fn no_collect<R>(&self, body: impl FnOnce() -> R) -> R {
-        let _deferral = self.deferrals.enter();
+        let _deferral = self.defer(&self.deferrals);
         body()
+    }
+
+    /// Defers collection, and untraced promotion too, while a cell is mutably borrowed.
+    #[inline]
+    pub(crate) fn defer_for_borrow(&self) -> Deferral<'_> {
+        self.defer(&self.mutable_borrows)
+    }
+
+    #[inline]
+    fn defer<'m>(&'m self, depth: &'m Cell<usize>) -> Deferral<'m> {
+        depth.set(depth.get() + 1);
+        Deferral { mu: self.rebrand(), depth }
     }
 
     /// Whether a collection is waiting for the program to leave `mutate` or `no_collect`.

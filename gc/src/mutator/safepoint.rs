@@ -36,7 +36,7 @@ impl Mutator<'_> {
     /// Bounds the next pause when the nursery or the log is full and cannot be collected.
     #[inline]
     pub(super) fn promote_if_due(&self, collector: &mut Collector) -> bool {
-        let is_due = collector.is_promotion_due() && self.mutable_borrows.is_zero();
+        let is_due = collector.is_promotion_due() && self.mutable_borrows.get() == 0;
         if is_due {
             self.cursors.flush(&mut collector.space);
             collector.promote();
@@ -47,20 +47,32 @@ impl Mutator<'_> {
 
     /// Collects if the roots can be found now, and otherwise as soon as they can.
     pub(super) fn try_collect(&self, collection: Collection, pending: Pending<'_>) -> bool {
-        let was_waiting = self.should_yield();
         self.wanted.set(self.wanted.get().max(Some(collection)));
         let Some(base) = self.stack_base.get() else { return false };
-        if self.deferrals.is_zero() && self.mutable_borrows.is_zero() {
+        if !self.is_deferred() {
             scan_stack(base.0, &mut |stack| {
                 if let Some(stack) = stack.filter(|_| !self.collector.borrow().is_root_borrowed()) {
                     self.collect_inside(stack, pending);
                 }
             });
         }
-        if self.should_yield() && !was_waiting {
+        if self.should_yield() && !self.overdue.replace(true) {
             self.collector.borrow_mut().recorder.count_deferral();
         }
         !self.should_yield()
+    }
+
+    fn is_deferred(&self) -> bool {
+        self.deferrals.get() + self.mutable_borrows.get() > 0
+    }
+
+    /// Empties the cursors once nothing defers an overdue collection. Otherwise a program that
+    /// allocates mostly under deferral would seldom take a page outside it, and so seldom collect.
+    #[cold]
+    pub(super) fn poll_at_next_allocation(&self) {
+        if !self.is_deferred() {
+            self.cursors.flush(&mut self.collector.borrow_mut().space);
+        }
     }
 
     fn collect_inside(&self, stack: &StackWords<'_>, pending: Pending<'_>) {
@@ -91,6 +103,7 @@ impl Mutator<'_> {
     fn collect_wanted(&self, transient: Option<&Transient<'_>>) {
         let start = Instant::now();
         let Some(collection) = self.wanted.take() else { return };
+        self.overdue.set(false);
         self.with_collector(|collector| {
             self.cursors.flush(&mut collector.space);
             collector.pin(transient);

@@ -5,7 +5,7 @@ use std::fmt;
 use std::ops::{Deref, DerefMut};
 
 use super::owned::KeepAlive;
-use crate::mutator::DepthGuard;
+use crate::mutator::Deferral;
 use crate::space::Address;
 use crate::{Mutator, Rebrand, Shape, Trace, Tracer};
 
@@ -90,7 +90,7 @@ impl<'h, T: Trace + 'h> GcRefCell<T> {
         Some(GcRefMut {
             value: self.value.borrow_mut(),
             unlogged: by_value.then_some(mu),
-            _deferral: mu.mutable_borrows.enter(),
+            _deferral: mu.defer_for_borrow(),
         })
     }
 
@@ -174,7 +174,7 @@ pub struct GcRefMut<'b, 'h, T: Trace> {
     value: RefMut<'b, T>,
     /// Set for a cell outside the heap, whose new contents are logged by value.
     unlogged: Option<&'b Mutator<'h>>,
-    _deferral: DepthGuard<'b>,
+    _deferral: Deferral<'b>,
 }
 
 impl<T: Trace> Deref for GcRefMut<'_, '_, T> {

@@ -1,5 +1,8 @@
 //! The allocation slow path: finding holes, pages and runs of pages.
 
+use std::num::NonZero;
+use std::ops::Range;
+
 use super::Space;
 use super::address::{Address, PAGE_SIZE, PageId};
 use super::bitmap::PAGE_WORDS;
@@ -13,6 +16,29 @@ pub(super) const ARMED_AT_BIRTH: usize = 1 << 20;
 /// How many partial pages one allocation sweeps in vain before it takes a free page.
 const SWEEP_ATTEMPTS: usize = 8;
 
+/// Adjacent cells, some of them free.
+pub(super) struct Window {
+    pub(super) start: Address,
+    /// Bit `n` says that the `n`th cell is free.
+    pub(super) free: u64,
+}
+
+impl Window {
+    /// One short of the bits, so that no shift takes them all.
+    const CELLS: usize = u64::BITS as usize - 1;
+
+    /// Moves the window past its first run of free cells, and returns the run.
+    #[inline(always)]
+    pub(super) fn next_hole(&mut self, cell_size: usize) -> Option<Range<Address>> {
+        let taken = NonZero::new(self.free)?.trailing_zeros();
+        let passed = taken + (self.free >> taken).trailing_ones();
+        let hole =
+            self.start + taken as usize * cell_size..self.start + passed as usize * cell_size;
+        *self = Self { start: hole.end, free: self.free >> passed };
+        Some(hole)
+    }
+}
+
 impl Space {
     pub(super) fn class_for(&mut self, request: Request) -> u32 {
         *self.class_by_key.entry(request.key()).or_insert_with(|| {
@@ -21,12 +47,16 @@ impl Space {
         })
     }
 
-    /// Hands out the next hole on the class's current page, or on a further page if `may_grow`.
-    #[inline(always)]
-    pub(super) fn take_hole(&mut self, class: u32, may_grow: bool) -> Option<(Address, Address)> {
+    /// Hands out free cells of the class's current page, or of a further page if `may_grow`: one
+    /// hole, and the bits of a [`Window`] that starts where it ends.
+    pub(super) fn take_cells(
+        &mut self,
+        class: u32,
+        may_grow: bool,
+    ) -> Option<(Range<Address>, u64)> {
         loop {
-            if let Some(hole) = self.next_hole(class) {
-                return Some(hole);
+            if let Some(cells) = self.next_cells(class) {
+                return Some(cells);
             }
             if !may_grow {
                 return None;
@@ -36,30 +66,42 @@ impl Space {
     }
 
     #[inline(always)]
-    fn next_hole(&mut self, class: u32) -> Option<(Address, Address)> {
+    fn next_cells(&mut self, class: u32) -> Option<(Range<Address>, u64)> {
         let class = &self.classes[class as usize];
-        let id = class.current.get();
+        let (id, size, old) = (class.current.get(), class.cell_size, self.tables.old);
         if id == PageId::NONE {
             return None;
         }
         let (page, base) = (&self.tables.pages[id], self.tables.extent.page_start(id));
-        let old = self.tables.old.page(base).as_array_of_cells();
-        let (start, mut end) = class.grid.hole(page.frontier.get().into(), old)?;
+        let (start, mut end) =
+            class.grid.hole(page.frontier.get().into(), old.page(base).as_array_of_cells())?;
+        let mut cells = 0;
         if self.stress {
-            end = start + class.cell_size;
+            end = start + size;
+        } else if end < class.grid.end {
+            cells = (class.grid.end - end).min(Window::CELLS * size) / size;
         }
-        page.frontier.set(end as u16);
+        // One pass with no branches finds many small holes faster than a search for each.
+        let mut rest = Window { start: base + end, free: 0 };
+        for cell in (0..cells).rev() {
+            rest.free = rest.free << 1 | u64::from(!old.get(rest.start + cell * size));
+        }
+        let (hole, free) = (base + start..base + end, rest.free);
+        page.frontier.set((end + cells * size) as u16);
+        self.usage.young += end - start + free.count_ones() as usize * size;
         if class.descriptor.has_cells {
-            self.tables.armed.fill(base + start, end - start, false);
+            for hole in std::iter::successors(Some(hole.clone()), |_| rest.next_hole(size)) {
+                self.tables.armed.fill(hole.start, hole.end - hole.start, false);
+            }
         }
-        self.usage.young += end - start;
-        Some((base + start, base + end))
+        Some((hole, free))
     }
 
-    /// Takes back the unused end of the last hole that a page handed out.
-    pub(super) fn return_hole(&mut self, start: Address, end: Address) {
-        self.tables.page_of(start).frontier.set(start.page_offset() as u16);
-        self.usage.young -= end - start;
+    /// Takes back what is unused of the last cells that a page handed out.
+    pub(super) fn return_cells(&mut self, hole: Range<Address>, free: u64) {
+        let page = self.tables.page_of(hole.start);
+        page.frontier.set(hole.start.page_offset() as u16);
+        self.usage.young -= hole.end - hole.start + free.count_ones() as usize * page.object_size();
     }
 
     /// Moves a class on to another page, which joins the nursery.

@@ -1,29 +1,33 @@
 //! The allocation fast path: a cache of one hole for each class in use.
 
 use std::cell::{Cell, RefCell};
+use std::ops::Range;
 
 use super::Space;
 use super::address::Address;
+use super::allocate::Window;
 use super::class::Request;
 
 const SLOTS: usize = 256;
 /// How many slots past its own a class may settle in, before it evicts another.
 const PROBES: usize = 4;
 
-/// The unallocated rest of a hole.
-#[repr(align(32))]
+/// What is left of a [`Window`]: the rest of one hole, and the holes after it.
+#[repr(align(64))]
 pub(crate) struct Cursor {
     key: Cell<usize>,
     next: Cell<Address>,
     end: Cell<Address>,
+    /// Bit `n` says that the `n`th cell from `end` is free.
+    free: Cell<u64>,
     class: Cell<u32>,
-    /// Whether the cursor is in the list of those that have held a hole since the last flush.
+    /// Whether the cursor is in the list of those that have held a window since the last flush.
     listed: Cell<bool>,
 }
 
 impl Cursor {
     #[inline(always)]
-    pub(crate) fn bump(&self, size: usize) -> Option<Address> {
+    fn bump(&self, size: usize) -> Option<Address> {
         let cell = self.next.get();
         (cell != self.end.get()).then(|| {
             self.next.set(cell + size);
@@ -31,11 +35,30 @@ impl Cursor {
         })
     }
 
+    /// Takes a cell from the current hole, or else from the next.
+    #[inline(always)]
+    fn take(&self, size: usize) -> Option<Address> {
+        self.bump(size).or_else(|| {
+            let mut rest = Window { start: self.end.get(), free: self.free.get() };
+            let hole = rest.next_hole(size)?;
+            self.load(hole.start + size..hole.end, rest.free);
+            Some(hole.start)
+        })
+    }
+
+    #[inline(always)]
+    fn load(&self, hole: Range<Address>, free: u64) {
+        self.next.set(hole.start);
+        self.end.set(hole.end);
+        self.free.set(free);
+    }
+
     fn flush(&self, space: &mut Space) {
-        let (next, end) = (self.next.replace(Address::NULL), self.end.replace(Address::NULL));
-        if next != end {
-            space.return_hole(next, end);
+        let (hole, free) = (self.next.get()..self.end.get(), self.free.get());
+        if !hole.is_empty() || free != 0 {
+            space.return_cells(hole, free);
         }
+        self.load(Address::NULL..Address::NULL, 0);
     }
 }
 
@@ -50,6 +73,7 @@ impl Cursors {
             key: Cell::new(0),
             next: Cell::new(Address::NULL),
             end: Cell::new(Address::NULL),
+            free: Cell::new(0),
             class: Cell::new(0),
             listed: Cell::new(false),
         };
@@ -63,35 +87,41 @@ impl Cursors {
         if cursor.key.get() == request.key() { cursor.bump(request.size) } else { None }
     }
 
+    /// Takes a cell if its class has a cursor with one left.
+    #[inline(always)]
+    pub(crate) fn take(&self, request: Request) -> Option<Address> {
+        self.slots[self.find(request)?].take(request.size)
+    }
+
+    #[inline(always)]
+    fn find(&self, request: Request) -> Option<usize> {
+        probes(request).find(|&index| self.slots[index].key.get() == request.key())
+    }
+
     /// Takes a small cell from the page that its class is working through, or from a further page
     /// if `may_grow`.
-    #[inline(always)]
     pub(crate) fn refill(
         &self,
         space: &mut Space,
         request: Request,
         may_grow: bool,
     ) -> Option<Address> {
-        let probes = (0..PROBES).map(|probe| (request.hash() + probe) % SLOTS);
-        let found = probes.clone().find(|&index| self.slots[index].key.get() == request.key());
-        let index = found.unwrap_or_else(|| self.claim(space, request));
+        let index = self.find(request).unwrap_or_else(|| self.claim(space, request));
         let cursor = &self.slots[index];
-        cursor.bump(request.size).or_else(|| {
-            let (start, end) = space.take_hole(cursor.class.get(), may_grow)?;
-            cursor.next.set(start + request.size);
-            cursor.end.set(end);
+        cursor.take(request.size).or_else(|| {
+            let (hole, free) = space.take_cells(cursor.class.get(), may_grow)?;
+            cursor.load(hole, free);
             if !cursor.listed.replace(true) {
                 self.active.borrow_mut().push(index as u16);
             }
-            Some(start)
+            cursor.bump(request.size)
         })
     }
 
     /// Gives the class a slot: its own unless another class is allocating there.
     #[cold]
     fn claim(&self, space: &mut Space, request: Request) -> usize {
-        let mut probes = (0..PROBES).map(|probe| (request.hash() + probe) % SLOTS);
-        let idle = probes.find(|&index| !self.slots[index].listed.get());
+        let idle = probes(request).find(|&index| !self.slots[index].listed.get());
         let index = idle.unwrap_or(request.hash() % SLOTS);
         let cursor = &self.slots[index];
         cursor.flush(space);
@@ -108,4 +138,9 @@ impl Cursors {
             cursor.listed.set(false);
         }
     }
+}
+
+#[inline(always)]
+fn probes(request: Request) -> impl Iterator<Item = usize> {
+    (0..PROBES).map(move |probe| (request.hash() + probe) % SLOTS)
 }

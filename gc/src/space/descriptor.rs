@@ -3,7 +3,7 @@
 use std::any::{TypeId, type_name};
 use std::mem::needs_drop;
 
-use super::address::{Address, PAGE_SIZE, WORD};
+use super::address::{Address, PAGE_SIZE};
 use crate::trace::{Shape, Trace, Tracer};
 
 /// How many bytes of a long object are traced at a time.
@@ -76,13 +76,8 @@ impl Descriptor {
             // SAFETY: the caller's promise.
             return unsafe { (self.scan)(object, from, tracer) };
         }
-        let mut slots = self.slots;
-        while slots != 0 {
-            let slot = object + slots.trailing_zeros() as usize * WORD;
-            // SAFETY: the shape says that this word of the object is null or a pointer.
-            tracer.push(unsafe { slot.pointer::<Address>().read() });
-            slots &= slots - 1;
-        }
+        // SAFETY: the shape says that these words of the object are null or pointers.
+        unsafe { tracer.push_slots(object, self.slots) };
         0
     }
 

@@ -76,6 +76,31 @@ impl<'t> Tracer<'t> {
         self.len += usize::from(object != Address::NULL);
     }
 
+    /// Reports the words of `object` that have a bit in `slots`.
+    ///
+    /// # Safety
+    ///
+    /// Each of those words is null or a pointer.
+    #[inline(always)]
+    pub(crate) unsafe fn push_slots(&mut self, object: Address, mut slots: u64) {
+        if self.len > CAPACITY - u64::BITS as usize {
+            self.flush();
+        }
+        let (buffer, mut len) = (self.buffer.0.as_mut_ptr(), self.len);
+        while slots != 0 {
+            // SAFETY: the caller's promise, and the buffer has room for every bit.
+            unsafe {
+                let edge = object.pointer::<Address>().add(slots.trailing_zeros() as usize).read();
+                if edge != Address::NULL {
+                    buffer.add(len).write(MaybeUninit::new(edge));
+                    len += 1;
+                }
+            }
+            slots &= slots - 1;
+        }
+        self.len = len;
+    }
+
     #[cold]
     fn flush(&mut self) {
         let len = std::mem::take(&mut self.len);
