@@ -44,6 +44,37 @@ pub fn skipped_fields_are_static(input: &Input<'_>) -> TokenStream {
     body
 }
 
+/// Statements that compile only if every skipped field is `Copy`, or a `Cell` of a `Copy` type.
+///
+/// Any other could contain a `GcCell`, which the barrier would log by address and later trace, even
+/// if a `RefCell` had put something else in its place. Nor can these lend out memory of their own.
+pub fn skipped_fields_are_plain(input: &Input<'_>) -> TokenStream {
+    let fields = input.fields().filter(|field| field.skip);
+    let checks: Vec<_> = fields
+        .map(|field| {
+            let ty = field.ty;
+            quote_spanned!(field.span()=> skipped_field_must_be_plain::<#ty, _>();)
+        })
+        .collect();
+    if checks.is_empty() {
+        return quote!();
+    }
+    // The parameter only keeps the two implementations from overlapping.
+    quote! {{
+        #[diagnostic::on_unimplemented(
+            message = "`{Self}` cannot be skipped, because it is neither `Copy` nor a `Cell` of a `Copy` type",
+            note = "wrap it in `Owned` instead"
+        )]
+        trait __Plain<const IN_CELL: ::core::primitive::bool> {}
+        #[diagnostic::do_not_recommend]
+        impl<T: ::core::marker::Copy> __Plain<false> for T {}
+        #[diagnostic::do_not_recommend]
+        impl<T: ::core::marker::Copy> __Plain<true> for ::core::cell::Cell<T> {}
+        fn skipped_field_must_be_plain<T: __Plain<B>, const B: ::core::primitive::bool>() {}
+        #(#checks)*
+    }}
+}
+
 /// Rejects each owning field whose shape is known without the type's arguments.
 ///
 /// Allocation checks the whole shape too, but only in a full build, and cannot name the field.
@@ -58,10 +89,11 @@ pub fn no_owning_fields(input: &Input<'_>) -> TokenStream {
     let brand = lifetime.map_or_else(|| parse_quote!('static), |param| param.lifetime.clone());
     let without_self = Substitution { name, generics, brand, types: Vec::new() };
     let params = || input.type_params().chain(generics.const_params().map(|param| &param.ident));
+    let is_generic = |field: &Field<'_>| params().any(|param| mentions(field.ty, param));
 
     let mut checks = quote!();
     for variant in &input.variants {
-        for field in variant.fields.iter().filter(|f| !params().any(|p| mentions(f.ty, p))) {
+        for field in variant.fields.iter().filter(|field| !field.skip && !is_generic(field)) {
             let shape = without_self.apply(field_shape(field));
             let message = owning_message(input, variant, field);
             checks.extend(quote_spanned! {field.span()=>
@@ -78,13 +110,9 @@ pub fn no_owning_fields(input: &Input<'_>) -> TokenStream {
 fn owning_message(input: &Input<'_>, variant: &Variant<'_>, field: &Field<'_>) -> String {
     let (name, member) = (input.name, field.member.to_token_stream());
     let variant = variant.name.map(|variant| format!("::{variant}")).unwrap_or_default();
-    let fix = if field.skip {
-        "is skipped but needs `Drop`: wrap it in `Owned` instead"
-    } else {
-        "owns memory outside the heap: wrap it in `Owned`, or in `GcRefCell` if it holds pointers"
-    };
     format!(
-        "field `{member}` of `{name}{variant}` {fix}. If `{name}` is only kept inside a \
-         `GcRefCell` or a root, mark it `#[trace(owning)]`"
+        "field `{member}` of `{name}{variant}` owns memory outside the heap: wrap it in `Owned`, \
+         or in `GcRefCell` if it holds pointers. If `{name}` is only kept inside a `GcRefCell` \
+         or a root, mark it `#[trace(owning)]`"
     )
 }

@@ -18,13 +18,13 @@ use input::Input;
 /// - The type has at most one lifetime parameter, which is the heap's brand.
 /// - A type with a lifetime or type parameter cannot implement `Drop`, which could follow a pointer
 ///   to a freed object. Put what needs `Drop` in an `Owned` field.
-/// - A field that owns memory outside the heap (a `String`, a `Vec`, a `Box`, or a skipped field
-///   that needs `Drop`) goes inside `Owned` or `GcRefCell`. Where that depends on a type or const
-///   parameter, it is checked when the code that allocates the type is built.
+/// - A field that owns memory outside the heap (a `String`, a `Vec`, a `Box`) goes inside `Owned`
+///   or `GcRefCell`. Where that depends on a type or const parameter, it is checked when the code
+///   that allocates the type is built.
 ///
 /// | attribute | on | meaning |
 /// |---|---|---|
-/// | `#[trace(skip)]` | a field | It is not traced. Its type must be `'static`, so it holds no pointers. |
+/// | `#[trace(skip)]` | a field | It is not traced. Its type must be `'static`, so that it holds no pointers, and `Copy` or a `Cell` of a `Copy` type. Anything else goes in `Owned`. |
 /// | `#[trace(owning)]` | the type | It may have owning fields. It can be kept in a `GcRefCell`, a `Root` or a registered root, but not allocated by itself. |
 /// | `#[trace(no_rebrand)]` | the type | [`Rebrand`](derive@Rebrand) is not implemented. |
 #[proc_macro_derive(Trace, attributes(trace))]
@@ -38,8 +38,8 @@ pub fn derive_trace(item: TokenStream) -> TokenStream {
 /// Implements `GcRoot` and `Rebrand`, so that a struct or an enum can be registered with a heap.
 ///
 /// Every field is `GcRoot` or is skipped. That takes in every `Trace` type, owning or not, and a
-/// `Cell` or `RefCell` of one. The rules on lifetimes and `Drop`, `#[trace(skip)]` and
-/// `#[trace(no_rebrand)]` are those of [`Trace`](derive@Trace).
+/// `Cell` or `RefCell` of one. `#[trace(skip)]` takes any `'static` type. The rules on lifetimes
+/// and `Drop`, and `#[trace(no_rebrand)]`, are those of [`Trace`](derive@Trace).
 ///
 /// A type that is `Trace` is already `GcRoot`, so it does not derive both.
 #[proc_macro_derive(GcRoot, attributes(trace))]

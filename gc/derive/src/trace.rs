@@ -12,12 +12,12 @@ use crate::tokens::mentions;
 pub fn impl_trace(input: &Input<'_>) -> TokenStream {
     let path = quote!(::mmgc::Trace);
     let shape = shape(input);
-    let trace = trace_method(input, "Trace", "trace");
+    let trace = trace_method(input, "Trace", "trace", checks::skipped_fields_are_plain(input));
     implement(input, &path, quote!(const SHAPE: ::mmgc::Shape = #shape; #trace))
 }
 
 pub fn impl_gc_root(input: &Input<'_>) -> TokenStream {
-    let trace_root = trace_method(input, "GcRoot", "trace_root");
+    let trace_root = trace_method(input, "GcRoot", "trace_root", quote!());
     let return_if_borrowed = for_each_traced_field(input, |field, value| {
         let ty = field.ty;
         quote_spanned!(field.span()=> if <#ty as ::mmgc::GcRoot>::is_borrowed(#value) { return true; })
@@ -37,17 +37,13 @@ pub fn impl_gc_root(input: &Input<'_>) -> TokenStream {
 
 pub fn field_shape(field: &Field<'_>) -> TokenStream {
     let ty = field.ty;
-    if field.skip {
-        quote_spanned!(field.span()=> ::mmgc::Shape::untraced::<#ty>())
-    } else {
-        quote_spanned!(field.span()=> <#ty as ::mmgc::Trace>::SHAPE)
-    }
+    quote_spanned!(field.span()=> <#ty as ::mmgc::Trace>::SHAPE)
 }
 
 fn shape(input: &Input<'_>) -> TokenStream {
     let mut shape = quote!(::mmgc::Shape::LEAF);
     for variant in &input.variants {
-        for (index, field) in variant.fields.iter().enumerate() {
+        for (index, field) in variant.fields.iter().enumerate().filter(|(_, field)| !field.skip) {
             let (member, field_shape) = (&field.member, field_shape(field));
             let is_last = index + 1 == variant.fields.len();
             shape.extend(
@@ -76,7 +72,12 @@ fn may_be_unsized(input: &Input<'_>, ty: &Type) -> bool {
 }
 
 /// Calls are fully qualified, so that an inherent method of the same name cannot take their place.
-fn trace_method(input: &Input<'_>, trait_name: &str, method: &str) -> TokenStream {
+fn trace_method(
+    input: &Input<'_>,
+    trait_name: &str,
+    method: &str,
+    extra_checks: TokenStream,
+) -> TokenStream {
     let tracer = Ident::new("tracer", Span::mixed_site());
     let static_checks = checks::skipped_fields_are_static(input);
     let calls = for_each_traced_field(input, |field, value| {
@@ -89,6 +90,7 @@ fn trace_method(input: &Input<'_>, trait_name: &str, method: &str) -> TokenStrea
         #[inline]
         fn #method(&self, #tracer: &mut ::mmgc::Tracer<'_>) {
             #static_checks
+            #extra_checks
             #calls
         }
     }
