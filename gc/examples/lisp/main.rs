@@ -35,7 +35,7 @@ Runs FILE, or else a demonstration followed by the collector's statistics.
 LIST holds collector settings, such as stress,verify or nursery=4M.";
 
 /// Stops a runaway program before it takes the machine's memory. `--gc` can override it.
-const DEFAULT_SETTINGS: &str = "reserve=1G";
+const HEAP_SIZE: usize = 1 << 30;
 
 fn main() -> ExitCode {
     // A full heap panics, and `interpret` reports that as an error.
@@ -50,14 +50,14 @@ fn main() -> ExitCode {
 }
 
 fn command(mut arguments: impl Iterator<Item = OsString>) -> Result<()> {
-    let (mut settings, mut file) = (DEFAULT_SETTINGS.to_owned(), None);
+    let (mut config, mut file) = (Config::new().reserve(HEAP_SIZE), None);
     let output = &mut io::stdout();
     while let Some(argument) = arguments.next() {
         match &*argument.to_string_lossy() {
             "-h" | "--help" => return print::line(output, USAGE),
             "--gc" => {
                 let list = arguments.next().ok_or("--gc needs a list, such as stress,verify")?;
-                settings = format!("{settings},{}", list.display());
+                config = config.with_settings(&list.to_string_lossy()).map_err(|error| error.to_string())?;
             }
             name if name.starts_with('-') || file.is_some() => {
                 return Err(format!("unexpected argument `{name}`\n{USAGE}"));
@@ -65,7 +65,7 @@ fn command(mut arguments: impl Iterator<Item = OsString>) -> Result<()> {
             _ => file = Some(PathBuf::from(argument)),
         }
     }
-    let config = settings.parse::<Config>().map_err(|error| error.to_string())?;
+    
     let Some(file) = file else {
         let demo = concat!(include_str!("demo.lisp"), "(demo 16)");
         let stats = interpret(demo, config, output)?;

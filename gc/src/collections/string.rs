@@ -146,7 +146,7 @@ impl fmt::Write for Writer<'_, '_> {
     }
 
     fn write_fmt(&mut self, arguments: fmt::Arguments<'_>) -> fmt::Result {
-        self.mu.no_collect(|| fmt::write(self, arguments))
+        self.mu.allocate_deferred(|| fmt::write(self, arguments))
     }
 }
 

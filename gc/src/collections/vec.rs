@@ -359,19 +359,22 @@ impl<'h, T: Trace + Copy + 'h> GcVec<'h, T> {
 
     /// Adds a copy of `values` at the end.
     pub fn extend_from_slice(&self, mu: &Mutator<'h>, mut values: &[T]) {
-        while !values.is_empty() {
-            let reserve = || self.reserve(mu, values.len(), &|tracer| values.trace(tracer));
-            // To trace a long source for each of its chunks would take quadratic time.
-            let tail = if values.len() > Self::CHUNK { mu.no_collect(reserve) } else { reserve() };
-            let (run, rest) = values.split_at(values.len().min(tail.room()));
-            tail.append(mu, run);
-            values = rest;
-        }
+        // To trace a long source for each of its chunks would take quadratic time.
+        let is_long = values.len() > Self::CHUNK;
+        let mut append = || {
+            while !values.is_empty() {
+                let tail = self.reserve(mu, values.len(), &|tracer| values.trace(tracer));
+                let (run, rest) = values.split_at(values.len().min(tail.room()));
+                tail.append(mu, run);
+                values = rest;
+            }
+        };
+        if is_long { mu.allocate_deferred(append) } else { append() }
     }
 
     /// Adds `values` at the end. The iterator may allocate, and runs with collection deferred.
     pub fn extend(&self, mu: &Mutator<'h>, values: impl IntoIterator<Item = T>) {
-        mu.no_collect(|| values.into_iter().for_each(|value| self.push(mu, value)));
+        mu.allocate_deferred(|| values.into_iter().for_each(|value| self.push(mu, value)));
     }
 
     /// Removes the elements that `keep` refuses. It runs with collection deferred. If it panics,

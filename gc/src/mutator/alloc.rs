@@ -21,6 +21,16 @@ impl<'h> Mutator<'h> {
     /// # Panics
     ///
     /// If the heap is out of memory.
+    ///
+    /// # Examples
+    ///
+    /// ```
+    /// mmgc::Heap::new().mutate(|mu| drop(mu.alloc(mmgc::Owned::new(String::new()))));
+    /// ```
+    ///
+    /// ```compile_fail,E0080
+    /// mmgc::Heap::new().mutate(|mu| drop(mu.alloc(String::new())));
+    /// ```
     #[inline(always)]
     pub fn alloc<T: Trace + 'h>(&self, value: T) -> Gc<'h, T> {
         let cell = self.take_cell_for(Request::fixed::<T>(Descriptor::of::<T>()), &value);

@@ -2,6 +2,7 @@
 
 mod alloc;
 mod barrier;
+mod entered;
 mod safepoint;
 
 use std::cell::{Cell, RefCell};
@@ -14,6 +15,7 @@ use bumpalo::Bump;
 
 pub(crate) use alloc::{NOTHING_PENDING, Pending};
 pub(crate) use barrier::trace_slots;
+pub(crate) use entered::may_be_in_a_heap;
 
 use crate::collector::{Collection, Collector, EntryNumber, RootTable};
 use crate::space::{Address, Cursors, Tables};
@@ -102,7 +104,9 @@ impl<'h> Mutator<'h> {
     #[inline]
     pub(crate) fn enter(&self, stack_base: Option<Address>) -> impl Drop {
         self.stack_base.set(stack_base);
+        entered::add(self.tables.extent);
         OnExit(|| {
+            entered::remove(self.tables.extent);
             // Guards that were leaked can no longer be used.
             self.deferrals.set(0);
             self.mutable_borrows.set(0);
@@ -116,6 +120,8 @@ impl<'h> Mutator<'h> {
 
     /// Runs `body` as if inside [`Heap::mutate`](crate::Heap::mutate): nothing that it can reach is
     /// freed, wherever it keeps its pointers. Nothing overrides this.
+    ///
+    /// A collection that falls due meanwhile runs at the first allocation outside it.
     #[inline]
     pub fn no_collect<R>(&self, body: impl FnOnce() -> R) -> R {
         let _deferral = self.defer(&self.deferrals);

@@ -62,6 +62,16 @@ impl Mutator<'_> {
         !self.should_yield()
     }
 
+    /// Runs `body` with collection deferred, as part of an operation that counts as an allocation.
+    /// A loop of such operations has no other chance to collect, so an overdue collection follows.
+    pub(crate) fn allocate_deferred<R>(&self, body: impl FnOnce() -> R) -> R {
+        let result = self.no_collect(body);
+        if self.overdue.get() {
+            self.try_collect(Collection::Paced, NOTHING_PENDING);
+        }
+        result
+    }
+
     fn is_deferred(&self) -> bool {
         self.deferrals.get() + self.mutable_borrows.get() > 0
     }

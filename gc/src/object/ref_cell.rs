@@ -5,7 +5,7 @@ use std::fmt;
 use std::ops::{Deref, DerefMut};
 
 use super::owned::KeepAlive;
-use crate::mutator::Deferral;
+use crate::mutator::{Deferral, may_be_in_a_heap};
 use crate::space::Address;
 use crate::{Mutator, Rebrand, Shape, Trace, Tracer};
 
@@ -122,6 +122,8 @@ impl<'h, T: Trace + 'h> GcRefCell<T> {
             // SAFETY: a cell inside the heap is a traced part of an object.
             unsafe { mu.log_slot(self) };
         } else {
+            let is_foreign = T::SHAPE.has_cells() && may_be_in_a_heap(Address::of(self));
+            assert!(!is_foreign, "this `GcRefCell` belongs to another heap");
             mu.log_by_value(Address::of(self), &|tracer| self.trace(tracer), &|_| ());
         }
         !mu.has_bits(self)

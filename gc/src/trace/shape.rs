@@ -28,11 +28,6 @@ impl Shape {
     /// One word that is null or points at an object.
     pub(crate) const POINTER: Self = Self { slots: 1, ..Self::LEAF };
 
-    /// The shape of a field of type `T` that is not traced.
-    pub const fn untraced<T: ?Sized>() -> Self {
-        Self { owning: std::mem::needs_drop::<T>(), ..Self::LEAF }
-    }
-
     /// Adds a field that is always present, `offset` bytes from the start.
     #[must_use]
     pub const fn field(self, offset: usize, field: Self) -> Self {

@@ -9,19 +9,20 @@ use crate::{Rebrand, Shape, Trace, Tracer};
 
 /// Implements both traits for a collection, given the iterator over each parameter's values.
 ///
-/// A hasher is not traced, so it must be `'static`.
+/// A hasher lies in the collection's own bytes and is lent out, so it is traced like any field.
 macro_rules! collection {
     ($name:ident<$($param:ident: $values:ident),* $(; $hasher:ident)?>) => {
         // SAFETY: each element is traced once. Neither iterating nor dropping the collection
         // compares or hashes its elements.
-        unsafe impl<$($param: Trace,)* $($hasher: 'static)?> Trace
+        unsafe impl<$($param: Trace,)* $($hasher: Trace + 'static)?> Trace
             for $name<$($param,)* $($hasher)?>
         {
-            const SHAPE: Shape = Shape::CONTAINER;
+            const SHAPE: Shape = Shape::CONTAINER$(.somewhere(<$hasher as Trace>::SHAPE))?;
 
             #[inline]
             fn trace(&self, tracer: &mut Tracer<'_>) {
                 $(trace_each(self.$values(), tracer);)*
+                $(<$hasher as Trace>::trace(self.hasher(), tracer);)?
             }
         }
         rebrand!(

@@ -1,5 +1,6 @@
 //! Types that hold no pointers.
 
+use std::hash::{BuildHasherDefault, RandomState};
 use std::marker::PhantomData;
 use std::num::NonZero;
 use std::time::Duration;
@@ -40,12 +41,15 @@ macro_rules! function_pointers {
 }
 
 integers!(u8, u16, u32, u64, u128, usize, i8, i16, i32, i64, i128, isize);
-unbranded!(Shape::LEAF => (), bool, char, f32, f64, str, Duration);
+unbranded!(Shape::LEAF => (), bool, char, f32, f64, str, Duration, RandomState);
 unbranded!(Shape::LEAF.owning() => String);
 function_pointers!(()(A)(A, B)(A, B, C)(A, B, C, D)(A, B, C, D, E)(A, B, C, D, E, F));
 
 leaf!({T: ?Sized + 'static} &'static T, Shape::LEAF);
 rebrand!([] {T: ?Sized + 'static} &'static T => Self);
+
+leaf!({H: 'static} BuildHasherDefault<H>, Shape::LEAF);
+rebrand!([] {H: 'static} BuildHasherDefault<H> => Self);
 
 leaf!({T: ?Sized} PhantomData<T>, Shape::LEAF);
 
