@@ -1,10 +1,11 @@
 //! The heap, and the two ways into it.
 
 use std::fmt;
+use std::time::Duration;
 
 use crate::collector::Collection;
 use crate::space::Address;
-use crate::{Config, Mutator, Stats};
+use crate::{CallbackId, Config, Mutator, PhaseEvent, Stats};
 
 /// A garbage-collected heap. Any number can exist, each on the thread that made it.
 ///
@@ -119,6 +120,58 @@ impl Heap {
     /// Frees the young objects that neither a root nor an old object leads to.
     pub fn collect_young(&mut self) {
         self.mutator.collect_outside(Collection::Young);
+    }
+
+    /// Starts a major cycle now, unless one is running. Allocation and [`step`](Self::step) carry it
+    /// on.
+    pub fn start_cycle(&mut self) {
+        self.mutator.collect_outside(Collection::Snapshot);
+    }
+
+    /// Gives the collector about `time` for pending work: see [`Mutator::step`].
+    pub fn step(&mut self, time: Duration) -> bool {
+        self.mutator.step(time)
+    }
+
+    /// Offers the collector `time` that the program has no use for, such as the rest of a frame:
+    /// see [`Mutator::idle`].
+    ///
+    /// ```
+    /// use std::time::Duration;
+    ///
+    /// let mut heap = mmgc::Heap::new();
+    /// heap.mutate(|mu| (0..40_000_u64).for_each(|n| _ = mu.alloc(n)));
+    /// while heap.idle(Duration::from_secs(1)) {}
+    /// assert_eq!(heap.stats().young_collections + heap.stats().untraced_promotions, 1);
+    /// ```
+    pub fn idle(&mut self, time: Duration) -> bool {
+        self.mutator.idle_with(time, |collection| {
+            self.mutator.collect_outside(collection);
+            true
+        })
+    }
+
+    /// Calls `callback` at the start and the end of each [`Phase`](crate::Phase).
+    ///
+    /// It runs inside a pause, with no access to the heap. If it panics, the panic goes on once the
+    /// pause is over.
+    ///
+    /// ```
+    /// use mmgc::{Heap, Phase, PhaseEvent};
+    ///
+    /// let (sender, events) = std::sync::mpsc::channel();
+    /// let mut heap = Heap::new();
+    /// heap.on_phase(move |event| sender.send(event).unwrap());
+    /// heap.collect();
+    /// assert_eq!(events.try_iter().last(), Some(PhaseEvent::End(Phase::Sweep)));
+    /// ```
+    pub fn on_phase(&mut self, callback: impl FnMut(PhaseEvent) + 'static) -> CallbackId {
+        self.mutator.collector.get_mut().callbacks.add(Box::new(callback))
+    }
+
+    /// Removes a callback. Returns whether it was there.
+    pub fn remove_callback(&mut self, id: CallbackId) -> bool {
+        self.mutator.collector.get_mut().callbacks.remove(id).is_some()
     }
 
     /// What the collector has done so far.

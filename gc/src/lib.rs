@@ -57,7 +57,9 @@ mod trace;
 
 mod config;
 mod pacer;
-mod stats;
+mod phase;
+
+mod metrics;
 
 mod collector;
 
@@ -71,12 +73,13 @@ pub use bumpalo;
 pub use collections::{GcMap, GcStr, GcStrRef, GcVec, MapIter, StackOverflow, ValueStack, VecIter};
 pub use config::{Config, ConfigError};
 pub use heap::Heap;
+pub use metrics::{PauseKind, Stats};
 pub use mmgc_derive::{GcRoot, Rebrand, Trace};
 pub use mutator::Mutator;
 pub use object::{
     AnyGc, Gc, GcCell, GcRef, GcRefCell, GcRefMut, Owned, OwnedRef, Registered, Root, Slice, Str,
 };
-pub use stats::Stats;
+pub use phase::{CallbackId, Phase, PhaseEvent};
 pub use trace::{GcRoot, Rebrand, Shape, Trace, Tracer, Unbranded};
 
 static_assertions::assert_eq_size!(usize, u64);

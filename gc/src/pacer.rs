@@ -169,6 +169,12 @@ impl Pacer {
         now.old >= self.goal - self.runway
     }
 
+    /// Whether the old generation has grown enough that spare time is well spent on a cycle.
+    pub(crate) fn is_cycle_worthwhile(&self, now: Counters) -> bool {
+        let grown = (now.promoted - self.at_snapshot.promoted) as usize;
+        grown >= (self.goal - self.live) / 4 || self.should_start_cycle(now)
+    }
+
     pub(crate) fn start_cycle(&mut self, now: Counters) {
         self.at_snapshot = now;
     }

@@ -15,7 +15,7 @@ impl HeldPanic {
     }
 
     #[cold]
-    fn hold(&mut self, payload: Box<dyn Any + Send>) {
+    pub(crate) fn hold(&mut self, payload: Box<dyn Any + Send>) {
         match self.0 {
             None => self.0 = Some(payload),
             // Dropping a payload runs more of the embedder's code, which could panic in turn.

@@ -3,8 +3,9 @@
 use std::time::Instant;
 
 use super::marker::Shade;
-use super::{Collector, Phase};
+use super::{Collector, State};
 use crate::budget::Budget;
+use crate::phase::{Phase, PhaseEvent};
 
 /// How many roots are scanned before the objects that they hold.
 const ROOT_CHUNK: usize = 256;
@@ -12,13 +13,14 @@ const ROOT_CHUNK: usize = 256;
 impl Collector {
     #[inline(always)]
     pub(super) fn is_marking(&self) -> bool {
-        self.phase == Phase::Marking
+        self.state == State::Marking
     }
 
     /// Starts a cycle. The nursery has just been emptied, and the pinned objects are current.
     pub(super) fn take_snapshot(&mut self) {
-        debug_assert_eq!(self.phase, Phase::Idle);
-        self.phase = Phase::Marking;
+        debug_assert_eq!(self.state, State::Idle);
+        self.announce(PhaseEvent::Start(Phase::Mark));
+        self.state = State::Marking;
         self.scanned = 0;
         self.pacer.start_cycle(self.counters());
         self.roots.borrow_mut().start_scan();
@@ -42,7 +44,7 @@ impl Collector {
         if self.is_marking() && !budget.is_spent() {
             self.mark(budget);
         }
-        if self.phase == Phase::Sweeping && !budget.is_spent() {
+        if self.state == State::Sweeping && !budget.is_spent() {
             self.sweep(budget);
         }
         if self.space.has_doomed() && !budget.is_spent() {
@@ -95,8 +97,10 @@ impl Collector {
     }
 
     fn start_sweep(&mut self) {
+        self.announce(PhaseEvent::End(Phase::Mark));
+        self.announce(PhaseEvent::Start(Phase::Sweep));
         self.space.start_sweep();
-        self.phase = Phase::Sweeping;
+        self.state = State::Sweeping;
         self.pacer.end_mark(self.counters());
     }
 
@@ -105,9 +109,10 @@ impl Collector {
         let finished = self.space.sweep(budget);
         self.major_time += start.elapsed();
         if finished {
-            self.phase = Phase::Idle;
+            self.state = State::Idle;
             self.pacer.end_cycle(self.counters());
             self.recorder.count_major();
+            self.announce(PhaseEvent::End(Phase::Sweep));
         }
     }
 }

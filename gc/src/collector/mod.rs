@@ -25,6 +25,7 @@ mod young;
 
 use std::cell::RefCell;
 use std::io;
+use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::rc::Rc;
 use std::time::Duration;
 
@@ -37,13 +38,14 @@ pub(crate) use roots::RootTable;
 pub(crate) use schedule::Collection;
 
 use crate::config::Config;
+use crate::metrics::{HeapSize, Recorder, Stats};
 use crate::pacer::{Counters, Pacer};
+use crate::phase::{Callbacks, PhaseEvent};
 use crate::space::{Address, Space};
-use crate::stats::{Recorder, Stats};
 use crate::unwind::HeldPanic;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-enum Phase {
+enum State {
     Idle,
     Marking,
     Sweeping,
@@ -55,8 +57,9 @@ pub(crate) struct Collector {
     /// The current entry into the heap, or between entries the next one.
     pub(crate) entry: EntryNumber,
     pub(crate) recorder: Recorder,
+    pub(crate) callbacks: Callbacks,
     pub(crate) panic: HeldPanic,
-    phase: Phase,
+    state: State,
     pacer: Pacer,
     marker: Marker,
     log: Log,
@@ -80,9 +83,10 @@ impl Collector {
         Ok(Self {
             roots: Rc::default(),
             entry: CLOSED + 1,
-            recorder: Recorder::new(),
+            recorder: Recorder::new(&config),
+            callbacks: Callbacks::default(),
             panic: HeldPanic::default(),
-            phase: Phase::Idle,
+            state: State::Idle,
             pacer: Pacer::new(&config),
             marker: Marker::new(&space.tables),
             log: Log::default(),
@@ -99,10 +103,24 @@ impl Collector {
 
     /// Runs collector code that calls the embedder's, holding any panic for later.
     fn guard<R>(&mut self, part: impl FnOnce(&mut Self) -> R) -> Option<R> {
-        let mut panic = std::mem::take(&mut self.panic);
-        let result = panic.catch(|| part(self));
-        self.panic = panic;
-        result
+        catch_unwind(AssertUnwindSafe(|| part(self)))
+            .map_err(|payload| self.panic.hold(payload))
+            .ok()
+    }
+
+    fn announce(&mut self, event: PhaseEvent) {
+        self.recorder.record_phase(event);
+        self.callbacks.call(event, &mut self.panic);
+    }
+
+    fn size(&self) -> HeapSize {
+        let usage = &self.space.usage;
+        HeapSize {
+            objects: usage.old + usage.young + usage.doomed,
+            pages: self.space.occupied_bytes(),
+            live: self.pacer.live(),
+            goal: self.pacer.goal(),
+        }
     }
 
     fn counters(&self) -> Counters {
@@ -122,14 +140,14 @@ impl Collector {
 
     /// Needs exact frontiers.
     pub(crate) fn stats(&self) -> Stats {
-        let usage = &self.space.usage;
+        let (usage, size) = (&self.space.usage, self.size());
         Stats {
             allocated_bytes: usage.allocated(),
             promoted_bytes: usage.promoted,
-            object_bytes: usage.old + usage.young + usage.doomed,
-            live_bytes: self.pacer.live(),
-            heap_bytes: self.space.occupied_bytes(),
-            goal_bytes: self.pacer.goal(),
+            object_bytes: size.objects,
+            live_bytes: size.live,
+            heap_bytes: size.pages,
+            goal_bytes: size.goal,
             roots: self.roots.borrow().len(),
             ..self.recorder.stats()
         }

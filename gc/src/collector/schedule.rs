@@ -2,23 +2,25 @@
 
 use std::time::{Duration, Instant};
 
-use super::{Collector, Phase};
+use super::{Collector, State};
 use crate::budget::Budget;
+use crate::metrics::PauseKind;
 use crate::pacer::YoungOutcome;
 use crate::space::Survival;
-use crate::stats::PauseKind;
 
 /// In stress mode each allocation also does this much major work, which takes a small heap through
 /// a whole cycle, and a larger one through every state of it.
 const STRESS_QUANTUM: usize = 2000;
 
-/// A collection that needs roots. A later variant does all that an earlier one does.
+/// A collection that needs roots. When several are waiting, the last variant among them runs.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub(crate) enum Collection {
     /// What the pacer asks for, within the pause target.
     Paced,
     /// A young collection that traces to the end.
     Young,
+    /// A young collection within the pause target, and the snapshot of a major cycle.
+    Snapshot,
     /// Frees everything that is unreachable.
     Full,
 }
@@ -54,6 +56,12 @@ impl Collector {
                 this.space.drop_doomed(&mut Budget::unlimited(), &mut this.panic);
                 this.snapshot_if_due();
             }
+            Collection::Snapshot => {
+                this.collect_nursery(&mut this.budget(start, this.pacer.young_time()));
+                if this.state == State::Idle {
+                    this.take_snapshot();
+                }
+            }
             Collection::Full => this.collect_fully(),
         });
     }
@@ -71,7 +79,7 @@ impl Collector {
                 time: start.elapsed(),
             });
         } else {
-            self.empty_nursery(Survival::All);
+            self.promote_nursery();
         }
         self.snapshot_if_due();
         // A program whose every allocation fills the nursery offers no other time for slices.
@@ -83,7 +91,7 @@ impl Collector {
 
     fn collect_for_stress(&mut self, start: Instant) {
         self.collect_nursery(&mut Budget::unlimited());
-        if self.phase == Phase::Idle {
+        if self.state == State::Idle {
             self.take_snapshot();
         }
         self.space.drop_doomed(&mut Budget::unlimited(), &mut self.panic);
@@ -102,24 +110,46 @@ impl Collector {
     }
 
     fn snapshot_if_due(&mut self) {
-        if self.phase == Phase::Idle && self.pacer.should_start_cycle(self.counters()) {
+        if self.state == State::Idle && self.pacer.should_start_cycle(self.counters()) {
             self.take_snapshot();
         }
     }
 
     /// Makes every young object old. It needs no roots and frees nothing, but needs exact frontiers.
     pub(crate) fn promote(&mut self) {
-        self.pause(PauseKind::Promotion, Instant::now(), |this| this.empty_nursery(Survival::All));
+        self.pause(PauseKind::Promotion, Instant::now(), Self::promote_nursery);
+    }
+
+    /// Whether there is work that needs no roots.
+    pub(crate) fn has_pending_work(&self) -> bool {
+        self.state != State::Idle || self.space.has_doomed()
+    }
+
+    /// The collection that would best use spare time, if any would.
+    pub(crate) fn idle_collection(&self) -> Option<Collection> {
+        if self.state == State::Idle && self.pacer.is_cycle_worthwhile(self.counters()) {
+            Some(Collection::Snapshot)
+        } else {
+            (self.space.usage.young >= self.pacer.nursery() / 4).then_some(Collection::Paced)
+        }
+    }
+
+    /// Does pending work until `deadline`, and at least a quantum of it.
+    pub(crate) fn step(&mut self, deadline: Option<Instant>) {
+        if self.has_pending_work() {
+            let mut budget = Budget::until(deadline, self.config.quantum);
+            self.pause(PauseKind::Step, Instant::now(), |this| this.advance(&mut budget));
+        }
     }
 
     /// Pays for allocation with a slice of pending work, if one is due.
     #[inline]
     pub(crate) fn pay_for_allocation(&mut self) {
         if self.is_slice_due() {
-            let kind = match self.phase {
+            let kind = match self.state {
                 _ if self.space.has_doomed() => PauseKind::Drop,
-                Phase::Marking => PauseKind::Mark,
-                Phase::Sweeping | Phase::Idle => PauseKind::Sweep,
+                State::Marking => PauseKind::Mark,
+                State::Sweeping | State::Idle => PauseKind::Sweep,
             };
             self.slice(kind, Self::advance);
         }
@@ -136,7 +166,7 @@ impl Collector {
 
     #[inline]
     fn is_slice_due(&self) -> bool {
-        if self.phase == Phase::Idle && !self.space.has_doomed() {
+        if !self.has_pending_work() {
             return false;
         }
         let now = self.counters();
@@ -159,7 +189,7 @@ impl Collector {
 
     fn pause(&mut self, kind: PauseKind, start: Instant, work: impl FnOnce(&mut Self)) {
         work(self);
-        let span = self.recorder.record_pause(kind, start);
+        let span = self.recorder.record_pause(kind, start, self.size());
         self.pacer.paused(span);
     }
 }

@@ -3,6 +3,7 @@
 use super::Collector;
 use super::marker::Promote;
 use crate::budget::Budget;
+use crate::phase::{Phase, PhaseEvent};
 use crate::space::Survival;
 
 /// How many log entries are read between checks of the budget.
@@ -11,6 +12,7 @@ const LOG_BATCH: usize = 64;
 impl Collector {
     /// Collects the nursery from the pinned objects, unless that takes more than the budget.
     pub(super) fn collect_nursery(&mut self, budget: &mut Budget) -> Survival {
+        self.announce(PhaseEvent::Start(Phase::Young));
         let depth = self.marker.depth();
         let traced =
             !self.log.overflowed && self.guard(|this| this.trace_nursery(budget)) == Some(true);
@@ -20,13 +22,19 @@ impl Collector {
         survival
     }
 
-    /// Ends a young collection. With [`Survival::All`] it needs no trace, and so no roots.
-    pub(super) fn empty_nursery(&mut self, survival: Survival) {
+    /// Makes every young object old. That needs no trace, and so no roots.
+    pub(super) fn promote_nursery(&mut self) {
+        self.announce(PhaseEvent::Start(Phase::Young));
+        self.empty_nursery(Survival::All);
+    }
+
+    fn empty_nursery(&mut self, survival: Survival) {
         self.log.clear(self.space.tables.armed);
         self.roots.borrow_mut().take_fresh(|_| ());
         self.space.retire_nursery(survival, self.is_marking());
         self.close_roots();
         self.recorder.count_young(survival == Survival::Traced);
+        self.announce(PhaseEvent::End(Phase::Young));
     }
 
     /// Marks the reachable young objects old. Returns whether it finished.

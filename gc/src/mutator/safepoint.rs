@@ -1,6 +1,6 @@
 //! The points at which the program stops for the collector.
 
-use std::time::Instant;
+use std::time::{Duration, Instant};
 
 use super::{Mutator, NOTHING_PENDING, Pending};
 use crate::collector::{Collection, Collector, Transient};
@@ -18,6 +18,49 @@ impl Mutator<'_> {
     /// Like [`collect`](Self::collect), but frees only young objects.
     pub fn collect_young(&self) -> bool {
         self.try_collect(Collection::Young, NOTHING_PENDING)
+    }
+
+    /// Starts a major cycle now, unless one is running. Allocation and [`step`](Self::step) carry it
+    /// on. Returns `false` if it is deferred, as [`collect`](Self::collect) does.
+    pub fn start_cycle(&self) -> bool {
+        self.try_collect(Collection::Snapshot, NOTHING_PENDING)
+    }
+
+    /// Gives the collector about `time` for the work that it has pending, so that less is left for
+    /// allocation to pay. Returns whether any is left. It does some work even in no time at all.
+    ///
+    /// It starts nothing new and needs no roots, so it does not count as an allocation, and works
+    /// inside `mutate` and `no_collect` too.
+    pub fn step(&self, time: Duration) -> bool {
+        self.with_collector(|collector| {
+            collector.step(Instant::now().checked_add(time));
+            collector.has_pending_work()
+        })
+    }
+
+    /// Like [`step`](Self::step), but also starts early what would soon fall due: a young
+    /// collection, or a major cycle once the heap has used a quarter of its room to grow. Returns
+    /// whether more idle time would be of use. It counts as an allocation.
+    ///
+    /// It starts nothing in less time than the pause target.
+    pub fn idle(&self, time: Duration) -> bool {
+        self.idle_with(time, |collection| self.try_collect(collection, NOTHING_PENDING))
+    }
+
+    pub(crate) fn idle_with(
+        &self,
+        time: Duration,
+        collect: impl FnOnce(Collection) -> bool,
+    ) -> bool {
+        let start = Instant::now();
+        let (collection, pause) = self.with_collector(|collector| {
+            self.cursors.flush(&mut collector.space);
+            (collector.idle_collection(), collector.config.pause)
+        });
+        let collected = collection
+            .is_some_and(|collection| time >= pause.unwrap_or_default() && collect(collection));
+        self.step(time.saturating_sub(start.elapsed()))
+            || collected && self.collector.borrow().idle_collection().is_some()
     }
 
     /// Does whatever collector work is due. Allocation calls it before it takes another page.

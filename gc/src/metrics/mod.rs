@@ -4,6 +4,9 @@ use std::fmt;
 use std::ops::Range;
 use std::time::{Duration, Instant};
 
+use crate::config::Config;
+use crate::phase::PhaseEvent;
+
 /// What the program was stopped for.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[non_exhaustive]
@@ -20,6 +23,8 @@ pub enum PauseKind {
     Drop,
     /// A full collection, on request or because memory ran out.
     Full,
+    /// Work in time that the program offered, through `step` or `idle`.
+    Step,
 }
 
 /// A heap's statistics. Sizes count whole cells, including the padding of each object.
@@ -88,13 +93,22 @@ impl fmt::Display for Stats {
     }
 }
 
+/// The size of the heap at one moment, in bytes.
+#[derive(Clone, Copy)]
+pub(crate) struct HeapSize {
+    pub(crate) objects: usize,
+    pub(crate) pages: usize,
+    pub(crate) live: usize,
+    pub(crate) goal: usize,
+}
+
 pub(crate) struct Recorder {
     birth: Instant,
     stats: Stats,
 }
 
 impl Recorder {
-    pub(crate) fn new() -> Self {
+    pub(crate) fn new(_config: &Config) -> Self {
         Self { birth: Instant::now(), stats: Stats::default() }
     }
 
@@ -104,13 +118,20 @@ impl Recorder {
     }
 
     /// Records a pause that ends now, and returns its span.
-    pub(crate) fn record_pause(&mut self, _kind: PauseKind, start: Instant) -> Range<Duration> {
+    pub(crate) fn record_pause(
+        &mut self,
+        _kind: PauseKind,
+        start: Instant,
+        _size: HeapSize,
+    ) -> Range<Duration> {
         let span = start - self.birth..self.now();
         self.stats.pauses += 1;
         self.stats.total_pause += span.end - span.start;
         self.stats.max_pause = self.stats.max_pause.max(span.end - span.start);
         span
     }
+
+    pub(crate) fn record_phase(&mut self, _event: PhaseEvent) {}
 
     pub(crate) fn count_young(&mut self, traced: bool) {
         self.stats.young_collections += u64::from(traced);

@@ -1,0 +1,58 @@
+//! The phases of collection, and the callbacks that follow them.
+
+use crate::unwind::HeldPanic;
+
+/// A stage of collection.
+///
+/// A `Young` phase lies within one pause. The others span many, and young collections go on
+/// during them.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub enum Phase {
+    /// Emptying the nursery, traced or not.
+    Young,
+    /// A major cycle's marking, from its snapshot on.
+    Mark,
+    /// A major cycle's sweeping. Its end is the end of the cycle.
+    Sweep,
+}
+
+/// What a [phase callback](crate::Heap::on_phase) is told.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum PhaseEvent {
+    /// The phase is about to start.
+    Start(Phase),
+    /// The phase has ended.
+    End(Phase),
+}
+
+/// Names a callback, so that it can be removed.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct CallbackId(u64);
+
+type Callback = Box<dyn FnMut(PhaseEvent)>;
+
+#[derive(Default)]
+pub(crate) struct Callbacks {
+    list: Vec<(CallbackId, Callback)>,
+    issued: u64,
+}
+
+impl Callbacks {
+    pub(crate) fn add(&mut self, callback: Callback) -> CallbackId {
+        self.issued += 1;
+        self.list.push((CallbackId(self.issued), callback));
+        CallbackId(self.issued)
+    }
+
+    pub(crate) fn remove(&mut self, id: CallbackId) -> Option<Callback> {
+        let index = self.list.iter().position(|(other, _)| *other == id)?;
+        Some(self.list.remove(index).1)
+    }
+
+    pub(crate) fn call(&mut self, event: PhaseEvent, panic: &mut HeldPanic) {
+        for (_, callback) in &mut self.list {
+            panic.catch(|| callback(event));
+        }
+    }
+}
