@@ -34,6 +34,7 @@ pub struct Config {
     pub(crate) pointer_mask: usize,
     pub(crate) stress: bool,
     pub(crate) verify: bool,
+    pub(crate) log_events: bool,
 }
 
 impl Default for Config {
@@ -54,6 +55,7 @@ impl Config {
             pointer_mask: usize::MAX,
             stress: false,
             verify: false,
+            log_events: false,
         }
     }
 
@@ -124,6 +126,13 @@ impl Config {
         self
     }
 
+    /// `log`: keep a log of pauses and phases, for [`Heap::event_log`](crate::Heap::event_log). It
+    /// holds the newest [`EventLog::CAPACITY`](crate::EventLog::CAPACITY) of them.
+    pub fn log_events(mut self, on: bool) -> Self {
+        self.log_events = on;
+        self
+    }
+
     /// Applies a list of settings on top of these, so that an embedder's users can override its
     /// defaults.
     pub fn with_settings(self, list: &str) -> Result<Self, ConfigError> {
@@ -141,8 +150,11 @@ impl Config {
         Ok(match (name, value) {
             ("stress", None) => self.stress(true),
             ("verify", None) => self.verify(true),
+            ("log", None) => self.log_events(true),
             ("throughput", None) => self.throughput(),
-            ("stress" | "verify" | "throughput", Some(_)) => return Err("it takes no value"),
+            ("stress" | "verify" | "log" | "throughput", Some(_)) => {
+                return Err("it takes no value");
+            }
             ("pause", _) => self
                 .pause_target(value.and_then(parse_time).ok_or("expected a time, such as 500us")?),
             ("quantum", _) => self.quantum(
@@ -164,7 +176,7 @@ impl Config {
             }
             _ => {
                 return Err(
-                    "the settings are pause, throughput, quantum, growth, nursery, reserve, mask, stress and verify",
+                    "the settings are pause, throughput, quantum, growth, nursery, reserve, mask, log, stress and verify",
                 );
             }
         })

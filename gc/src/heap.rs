@@ -27,7 +27,7 @@ use crate::{CallbackId, Config, Mutator, PhaseEvent, Stats};
 /// ```
 pub struct Heap {
     /// The brand is a placeholder; each entry lends the mutator under a fresh one.
-    mutator: Box<Mutator<'static>>,
+    pub(crate) mutator: Box<Mutator<'static>>,
 }
 
 impl Heap {

@@ -66,6 +66,7 @@ mod collector;
 mod heap;
 mod mutator;
 mod object;
+mod observe;
 
 mod collections;
 
@@ -73,7 +74,7 @@ pub use bumpalo;
 pub use collections::{GcMap, GcStr, GcStrRef, GcVec, MapIter, StackOverflow, ValueStack, VecIter};
 pub use config::{Config, ConfigError};
 pub use heap::Heap;
-pub use metrics::{PauseKind, Stats};
+pub use metrics::{Event, EventKind, EventLog, HeapSize, PauseKind, PauseStats, Stats, Utilisation};
 pub use mmgc_derive::{GcRoot, Rebrand, Trace};
 pub use mutator::Mutator;
 pub use object::{
