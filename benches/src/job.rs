@@ -1,6 +1,6 @@
 //! One run of one workload on one backend.
 
-use crate::workloads::{Cache, Graph, Splay, TopDown, Trees, Window};
+use crate::workloads::{Cache, Graph, List, Scatter, Splay, TopDown, Trees, Window};
 use crate::{Backend, Size, Usage, Workload};
 use serde::{Deserialize, Serialize};
 
@@ -10,6 +10,9 @@ use serde::{Deserialize, Serialize};
 pub trait Probe: Copy {
     /// Notes that the program is running.
     fn tick(self);
+
+    /// Notes that the program has ended, before its heap is torn down.
+    fn finish(self) {}
 }
 
 impl Probe for () {
@@ -39,6 +42,14 @@ pub struct Outcome {
     pub usage: Usage,
     /// The backend's own account of the run.
     pub statistics: String,
+    /// The longest pause by the collector's own timers. Only mmgc has them.
+    pub max_pause_ms: Option<f64>,
+}
+
+impl AsRef<Self> for Outcome {
+    fn as_ref(&self) -> &Self {
+        self
+    }
 }
 
 impl Job {
@@ -47,7 +58,7 @@ impl Job {
     /// # Panics
     ///
     /// If the backend does not [support](Backend::supports) the workload, or if it is Boehm's
-    /// collector and another thread has used that.
+    /// collector and that has been used by another thread or in another mode.
     pub fn run(&self, probe: impl Probe) -> Outcome {
         let Self { workload, backend, size, config } = self;
         assert!(backend.supports(*workload), "{backend} cannot run {workload}");
@@ -58,6 +69,8 @@ impl Job {
             Workload::Window => backend.run::<Window>(*size, config, probe),
             Workload::Graph => backend.run::<Graph>(*size, config, probe),
             Workload::Cache => backend.run::<Cache>(*size, config, probe),
+            Workload::List => backend.run::<List>(*size, config, probe),
+            Workload::Array => backend.run::<Scatter>(*size, config, probe),
         }
     }
 }

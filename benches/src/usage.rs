@@ -3,6 +3,11 @@
 use serde::{Deserialize, Serialize};
 use std::time::Instant;
 
+/// A number of bytes in MiB.
+pub fn mib(bytes: u64) -> f64 {
+    bytes as f64 / f64::from(1 << 20)
+}
+
 /// What one run cost.
 #[derive(Clone, Copy, Debug, Deserialize, Serialize)]
 pub struct Usage {
@@ -12,6 +17,19 @@ pub struct Usage {
     pub cpu_seconds: f64,
     /// The most memory that the process has ever had resident.
     pub peak_mib: f64,
+}
+
+impl Usage {
+    /// The most memory that the process has had resident so far.
+    pub fn peak_bytes() -> u64 {
+        // Linux's `ru_maxrss` starts from the parent's, which hides a peak smaller than cargo's.
+        let own = std::fs::read_to_string("/proc/self/status").ok().and_then(|status| {
+            let line = status.lines().find_map(|line| line.strip_prefix("VmHWM:"))?;
+            line.trim_end_matches("kB").trim().parse().ok()
+        });
+        let unit = if cfg!(target_os = "macos") { 1 } else { 1 << 10 };
+        own.unwrap_or_else(|| resources().ru_maxrss as u64) * unit
+    }
 }
 
 /// The clocks as they stood when a run began.
@@ -26,13 +44,11 @@ impl Stopwatch {
     }
 
     pub fn read(&self) -> Usage {
-        const RESIDENT_UNITS_PER_MIB: u32 =
-            if cfg!(target_os = "macos") { 1 << 20 } else { 1 << 10 };
         let resources = resources();
         Usage {
             wall_seconds: self.wall.elapsed().as_secs_f64(),
             cpu_seconds: cpu_seconds(&resources) - self.cpu_seconds,
-            peak_mib: resources.ru_maxrss as f64 / f64::from(RESIDENT_UNITS_PER_MIB),
+            peak_mib: mib(Usage::peak_bytes()),
         }
     }
 }

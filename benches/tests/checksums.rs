@@ -1,31 +1,23 @@
 //! Every backend computes the same checksum for every workload.
 
+mod common;
+
 use clap::ValueEnum;
+use common::assert_agree;
 use mmgc::Config;
 use mmgc_bench::{Backend, Job, Probe, Size, Workload};
 use std::cell::Cell;
 
-fn assert_agree(backends: &[Backend], size: Size, config: &Config) {
-    for &workload in Workload::value_variants() {
-        let reference =
-            Job { workload, backend: Backend::MmgcSafe, size, config: Config::default() };
-        let expected = reference.run(()).checksum;
-        for &backend in backends.iter().filter(|backend| backend.supports(workload)) {
-            let job = Job { workload, backend, size, config: config.clone() };
-            assert_eq!(job.run(()).checksum, expected, "{workload} on {backend}");
-        }
-    }
-}
-
 /// The only test that uses Boehm's collector, which stays with the thread that starts it.
 #[test]
 fn backends_agree() {
+    // A process has Boehm's collector in one mode; `incremental.rs` tests the other.
+    let backends = cfg_select! {
+        feature = "peers" => [Backend::FOR_THROUGHPUT, &[Backend::GcArenaIncremental]].concat(),
+        _ => Backend::FOR_THROUGHPUT.to_vec(),
+    };
     for (live_bytes, churn_bytes) in [(0, 0), (0, 1 << 14), (1 << 18, 1 << 23)] {
-        assert_agree(
-            Backend::value_variants(),
-            Size { live_bytes, churn_bytes },
-            &Config::default(),
-        );
+        assert_agree(&backends, Size { live_bytes, churn_bytes }, &Config::default());
     }
 }
 

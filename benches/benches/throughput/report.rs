@@ -1,8 +1,7 @@
 //! Medians and ratios of the runs, as tables and as JSON.
 
-use crate::Result;
-use crate::options::Options;
-use mmgc_bench::{Backend, Outcome, Usage, Workload};
+use mmgc_bench::harness::{Options, Runs, Table, median};
+use mmgc_bench::{Backend, Outcome, Usage, Workload, mib};
 use serde_json::{Map, Value, json};
 use std::fmt;
 
@@ -40,55 +39,22 @@ const METRICS: [Metric; 3] = [
     },
 ];
 
-struct Run {
-    workload: Workload,
-    backend: Backend,
-    outcome: Outcome,
-}
-
 pub struct Report<'a> {
     options: &'a Options,
     baseline: Backend,
-    runs: Vec<Run>,
+    runs: Runs<Outcome>,
 }
 
 impl<'a> Report<'a> {
-    pub fn new(options: &'a Options) -> Self {
-        let backends = options.backends();
+    pub fn new(options: &'a Options, runs: Runs<Outcome>) -> Self {
+        let backends = &options.backends;
         let baseline =
             if backends.contains(&Backend::BASELINE) { Backend::BASELINE } else { backends[0] };
-        Self { options, baseline, runs: Vec::new() }
-    }
-
-    /// Fails if the checksum is not that of the workload's earlier runs.
-    pub fn add(&mut self, workload: Workload, backend: Backend, outcome: Outcome) -> Result<()> {
-        if let Some(first) = self.runs.iter().find(|run| run.workload == workload)
-            && first.outcome.checksum != outcome.checksum
-        {
-            let (expected, found) = (first.outcome.checksum, outcome.checksum);
-            let other = first.backend;
-            return Err(format!(
-                "{workload} has checksum {found:016x} on {backend}, but {expected:016x} on {other}"
-            )
-            .into());
-        }
-        self.runs.push(Run { workload, backend, outcome });
-        Ok(())
-    }
-
-    fn outcomes(&self, workload: Workload, backend: Backend) -> impl Iterator<Item = &Outcome> {
-        self.runs
-            .iter()
-            .filter(move |run| (run.workload, run.backend) == (workload, backend))
-            .map(|run| &run.outcome)
+        Self { options, baseline, runs }
     }
 
     fn median(&self, metric: &Metric, workload: Workload, backend: Backend) -> Option<f64> {
-        let mut values: Vec<_> =
-            self.outcomes(workload, backend).map(|outcome| (metric.read)(&outcome.usage)).collect();
-        values.sort_by(f64::total_cmp);
-        let last = values.len().checked_sub(1)?;
-        Some(values[last / 2].midpoint(values[last.div_ceil(2)]))
+        median(self.runs.of(workload, backend).map(|outcome| (metric.read)(&outcome.usage)))
     }
 
     fn ratio(&self, metric: &Metric, workload: Workload, backend: Backend) -> Option<f64> {
@@ -99,7 +65,7 @@ impl<'a> Report<'a> {
 
     /// None unless the backend ran every workload: a mean of fewer would not compare with the rest.
     fn geometric_mean(&self, metric: &Metric, backend: Backend) -> Option<f64> {
-        let workloads = self.options.workloads();
+        let workloads = &self.options.workloads;
         let logarithms =
             workloads.iter().map(|&workload| self.ratio(metric, workload, backend).map(f64::ln));
         Some((logarithms.sum::<Option<f64>>()? / workloads.len() as f64).exp())
@@ -110,7 +76,7 @@ impl<'a> Report<'a> {
             METRICS.iter().map(|metric| (metric.key.to_owned(), json!(value(metric)))).collect()
         };
         let results = self.options.pairs().into_iter().flatten().map(|(workload, backend)| {
-            let runs = self.outcomes(workload, backend).map(|Outcome { checksum, usage, statistics }| {
+            let runs = self.runs.of(workload, backend).map(|Outcome { checksum, usage, statistics, .. }| {
                 json!({ "checksum": format!("{checksum:016x}"), "usage": usage, "statistics": statistics })
             });
             json!({
@@ -122,7 +88,7 @@ impl<'a> Report<'a> {
                 "runs": runs.collect::<Value>(),
             })
         });
-        let means = self.options.backends().into_iter().map(|backend| {
+        let means = self.options.backends.iter().map(|&backend| {
             (backend.to_string(), by_metric(&|metric| self.geometric_mean(metric, backend)))
         });
         json!({
@@ -132,20 +98,6 @@ impl<'a> Report<'a> {
             "results": results.collect::<Value>(),
             "geometric_mean_ratio": means.collect::<Value>(),
         })
-    }
-
-    fn row(
-        &self,
-        f: &mut fmt::Formatter<'_>,
-        name: &str,
-        live: &str,
-        cell: impl Fn(Backend) -> Option<String>,
-    ) -> fmt::Result {
-        write!(f, "{name:<10}{live:>8}")?;
-        for backend in self.options.backends() {
-            write!(f, "{:>17}", cell(backend).as_deref().unwrap_or("-"))?;
-        }
-        writeln!(f)
     }
 }
 
@@ -159,22 +111,22 @@ impl fmt::Display for Report<'_> {
                 "\n{}, median of {} ({comparison} {})",
                 metric.title, self.options.runs, self.baseline
             )?;
-            self.row(f, "", "live MiB", |backend| Some(backend.to_string()))?;
-            for workload in self.options.workloads() {
-                let live = format!(
-                    "{:.1}",
-                    self.options.size(workload).live_bytes as f64 / f64::from(1 << 20)
-                );
-                self.row(f, &workload.to_string(), &live, |backend| {
+            let Options { workloads, backends, .. } = self.options;
+            let mut table = Table::new(1);
+            table.row(["", "live MiB"], backends.iter().map(|backend| Some(backend.to_string())));
+            for &workload in workloads {
+                let live = format!("{:.1}", mib(self.options.size(workload).live_bytes));
+                let cells = backends.iter().map(|&backend| {
                     let median = self.median(metric, workload, backend)?;
                     let ratio =
                         bracketed(self.ratio(metric, workload, backend)).unwrap_or_default();
                     Some(format!("{median:.*}{ratio}", metric.decimals))
-                })?;
+                });
+                table.row([&workload.to_string(), &live], cells);
             }
-            self.row(f, "geo. mean", "", |backend| {
-                bracketed(self.geometric_mean(metric, backend))
-            })?;
+            let means = backends.iter().map(|&backend| self.geometric_mean(metric, backend));
+            table.row(["geo. mean", ""], means.map(bracketed));
+            write!(f, "{table}")?;
         }
         Ok(())
     }

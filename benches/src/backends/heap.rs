@@ -15,7 +15,7 @@ pub(super) fn run_conservative<P: Program>(
     let mut heap = Heap::with_config(config.clone());
     // SAFETY: workloads keep pointers only in locals and in objects.
     let checksum = unsafe { heap.run(|mu| execution.complete(mu, probe)) };
-    finish(checksum, &heap.stats())
+    outcome(&heap, checksum, finish)
 }
 
 pub(super) fn run_safe<P: Program>(
@@ -30,9 +30,14 @@ pub(super) fn run_safe<P: Program>(
         let checksum =
             heap.mutate(|mu| execution.resume(mu, root.get(mu).0, probe, || mu.should_yield()));
         if let Some(checksum) = checksum {
-            return finish(checksum, &heap.stats());
+            return outcome(&heap, checksum, finish);
         }
     }
+}
+
+fn outcome(heap: &Heap, checksum: u64, finish: impl Finish) -> Outcome {
+    let stats = heap.stats();
+    Outcome { max_pause_ms: Some(stats.max_pause.as_secs_f64() * 1e3), ..finish(checksum, &stats) }
 }
 
 type Mmgc<'h> = &'h Mutator<'h>;

@@ -8,6 +8,8 @@ use crate::usage::Stopwatch;
 use crate::workloads::{Execution, Program};
 use crate::{Outcome, Probe, Size, Workload};
 use clap::ValueEnum;
+#[cfg(feature = "peers")]
+use gc_arena::metrics::Pacing;
 use mmgc::Config;
 use std::fmt;
 
@@ -21,9 +23,15 @@ pub enum Backend {
     /// The Boehm–Demers–Weiser collector, with parallel marking and inline free lists.
     #[cfg(feature = "peers")]
     Boehm,
-    /// gc-arena, on the system allocator.
+    /// The same collector in its incremental mode, with a time limit of 1 ms.
+    #[cfg(feature = "peers")]
+    BoehmIncremental,
+    /// gc-arena, on the system allocator, paced to stop the world, which is faster and smaller.
     #[cfg(feature = "peers")]
     GcArena,
+    /// gc-arena with its default, incremental pacing.
+    #[cfg(feature = "peers")]
+    GcArenaIncremental,
     /// No collector: each object is freed to mimalloc as it dies, as a `Box` would be.
     #[cfg(feature = "peers")]
     Mimalloc,
@@ -39,6 +47,22 @@ impl Backend {
         _ => Self::Mmgc,
     };
 
+    /// Those compared for throughput: each peer in its fastest mode.
+    pub const FOR_THROUGHPUT: &[Self] = cfg_select! {
+        feature = "peers" => {
+            &[Self::Mmgc, Self::MmgcSafe, Self::Boehm, Self::GcArena, Self::Mimalloc, Self::Bumpalo]
+        }
+        _ => &[Self::Mmgc, Self::MmgcSafe],
+    };
+
+    /// Those compared for pauses.
+    pub const FOR_PAUSES: &[Self] = cfg_select! {
+        feature = "peers" => {
+            &[Self::Mmgc, Self::MmgcSafe, Self::Boehm, Self::BoehmIncremental, Self::GcArenaIncremental]
+        }
+        _ => &[Self::Mmgc, Self::MmgcSafe],
+    };
+
     /// Whether the backend can reclaim the workload's garbage.
     pub fn supports(self, workload: Workload) -> bool {
         let needs_scopes = cfg_select! {
@@ -52,18 +76,24 @@ impl Backend {
         let execution = Execution::<P>::new(size);
         let stopwatch = Stopwatch::start();
         // Each backend calls this while its heap still stands.
-        let finish = |checksum, statistics: &dyn fmt::Display| Outcome {
-            checksum,
-            usage: stopwatch.read(),
-            statistics: statistics.to_string(),
+        let finish = |checksum, statistics: &dyn fmt::Display| {
+            probe.finish();
+            let usage = stopwatch.read();
+            Outcome { checksum, usage, statistics: statistics.to_string(), max_pause_ms: None }
         };
         match self {
             Self::Mmgc => heap::run_conservative(execution, config, probe, finish),
             Self::MmgcSafe => heap::run_safe(execution, config, probe, finish),
             #[cfg(feature = "peers")]
-            Self::Boehm => peers::boehm::run(execution, probe, finish),
+            Self::Boehm => peers::boehm::run::<P, false>(execution, probe, finish),
             #[cfg(feature = "peers")]
-            Self::GcArena => peers::arena::run(execution, probe, finish),
+            Self::BoehmIncremental => peers::boehm::run::<P, true>(execution, probe, finish),
+            #[cfg(feature = "peers")]
+            Self::GcArena => peers::arena::run(execution, Pacing::STOP_THE_WORLD, probe, finish),
+            #[cfg(feature = "peers")]
+            Self::GcArenaIncremental => {
+                peers::arena::run(execution, Pacing::DEFAULT, probe, finish)
+            }
             #[cfg(feature = "peers")]
             Self::Mimalloc => peers::malloc::run(execution, probe, finish),
             #[cfg(feature = "peers")]

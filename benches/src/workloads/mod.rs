@@ -3,8 +3,10 @@
 mod cache;
 mod forest;
 mod graph;
+mod list;
 mod program;
 mod random;
+mod scatter;
 mod splay;
 mod topdown;
 mod trees;
@@ -12,7 +14,8 @@ mod window;
 
 pub(crate) use program::{Execution, Program, Roots};
 pub(crate) use {
-    cache::Cache, graph::Graph, splay::Splay, topdown::TopDown, trees::Trees, window::Window,
+    cache::Cache, graph::Graph, list::List, scatter::Scatter, splay::Splay, topdown::TopDown,
+    trees::Trees, window::Window,
 };
 
 use clap::ValueEnum;
@@ -34,6 +37,10 @@ pub enum Workload {
     Graph,
     /// Records of strings, a few of which replace entries in a table.
     Cache,
+    /// One long linked list, all of which survives.
+    List,
+    /// One huge array of pointers, overwritten at random with young objects.
+    Array,
 }
 
 /// How much a run keeps and allocates, in bytes of fields, before any backend's headers or rounding.
@@ -46,6 +53,10 @@ pub struct Size {
 }
 
 impl Workload {
+    /// Those that stand for ordinary programs. The others are worst cases for pauses.
+    pub const TYPICAL: &[Self] =
+        &[Self::Trees, Self::Topdown, Self::Splay, Self::Window, Self::Graph, Self::Cache];
+
     /// The usual size, with the live data and the work both multiplied by `scale`.
     ///
     /// Given `live_bytes`, the live data has that size instead, and the work that `scale` multiplies
@@ -58,6 +69,8 @@ impl Workload {
             Self::Window => Window::USUAL,
             Self::Graph => Graph::USUAL,
             Self::Cache => Cache::USUAL,
+            Self::List => List::USUAL,
+            Self::Array => Scatter::USUAL,
         };
         let scaled = |bytes: u64| (bytes as f64 * scale) as u64;
         Size {
@@ -68,7 +81,7 @@ impl Workload {
 
     /// Whether everything that a round allocates is dead when the round ends.
     pub fn has_scoped_garbage(self) -> bool {
-        matches!(self, Self::Trees | Self::Topdown | Self::Graph)
+        matches!(self, Self::Trees | Self::Topdown | Self::Graph | Self::List)
     }
 }
 

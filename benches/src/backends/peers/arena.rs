@@ -15,12 +15,12 @@ const DEBT_LIMIT: f64 = 1024.0;
 
 pub(in crate::backends) fn run<P: Program>(
     mut execution: Execution<P>,
+    pacing: Pacing,
     probe: impl Probe,
     finish: impl Finish,
 ) -> Outcome {
     let mut arena = Arena::<Rooted<P>>::new(|mc| Collected(execution.table(mc, probe)));
-    // Over the six workloads this is faster than the default, incremental pacing, and smaller.
-    arena.metrics().set_pacing(Pacing::STOP_THE_WORLD);
+    arena.metrics().set_pacing(pacing);
     loop {
         let checksum = arena.mutate(|mc, table| {
             execution.resume(mc, table.0, probe, || mc.metrics().allocation_debt() > DEBT_LIMIT)

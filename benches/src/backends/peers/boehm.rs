@@ -3,13 +3,17 @@
 //! Marking is parallel. Interior pointers are off in the heap, which saves the padding byte that
 //! would double a 16-byte object. Objects with no pointers are atomic, so never cleared or scanned.
 //! Small objects come from inline free lists, as in `gc_inline.h`. Heap growth is the default.
+//!
+//! Incremental mode finds writes from the operating system's dirty pages, so stores need no barrier.
+//! It allocates through the library: the inline lists are dropped only as a full collection starts,
+//! so a partial one could free cells that are still on them.
 
 use super::raw::{Allocator, Raw};
 use crate::backends::Finish;
 use crate::workloads::{Execution, Program};
 use crate::{Outcome, Probe};
 use std::alloc::{Layout, handle_alloc_error};
-use std::ffi::{c_int, c_uint, c_void};
+use std::ffi::{c_int, c_uint, c_ulong, c_void};
 use std::ptr::{self, NonNull};
 use std::sync::OnceLock;
 use std::sync::atomic::{AtomicPtr, Ordering::Relaxed};
@@ -24,6 +28,9 @@ unsafe extern "C" {
     fn GC_get_stack_base(base: *mut StackBase) -> c_int;
     fn GC_set_stackbottom(thread: *mut c_void, base: *const StackBase);
     fn GC_init();
+    fn GC_enable_incremental();
+    fn GC_set_time_limit(milliseconds: c_ulong);
+    safe fn GC_is_incremental_mode() -> c_int;
     fn GC_start_mark_threads();
     fn GC_set_start_callback(callback: extern "C" fn());
     fn GC_malloc_kind(bytes: usize, kind: c_int) -> *mut u8;
@@ -34,6 +41,8 @@ unsafe extern "C" {
     safe fn GC_get_heap_size() -> usize;
 }
 
+/// How long incremental mode tries to keep a pause. `gc.h` says that it is not a hard bound.
+const TIME_LIMIT_MS: c_ulong = 1;
 const GRANULE: usize = 2 * size_of::<usize>();
 /// Half a block: the most that the collector keeps free lists for.
 const LARGEST_SMALL: usize = 2048;
@@ -42,15 +51,17 @@ const LARGEST_SMALL: usize = 2048;
 static FREE_LISTS: [[AtomicPtr<u8>; LARGEST_SMALL / GRANULE + 1]; 2] =
     [const { [const { AtomicPtr::new(ptr::null_mut()) }; _] }; _];
 
-pub(in crate::backends) fn run<P: Program>(
+pub(in crate::backends) fn run<P: Program, const INCREMENTAL: bool>(
     execution: Execution<P>,
     probe: impl Probe,
     finish: impl Finish,
 ) -> Outcome {
     static OWNER: OnceLock<ThreadId> = OnceLock::new();
-    assert_eq!(*OWNER.get_or_init(start), thread::current().id(), "Boehm scans only one thread");
+    let owner = *OWNER.get_or_init(|| start(INCREMENTAL));
+    assert_eq!(owner, thread::current().id(), "Boehm scans only one thread");
+    assert_eq!(GC_is_incremental_mode() != 0, INCREMENTAL, "Boehm is in the wrong mode");
 
-    let checksum = execution.complete(Raw(Boehm), probe);
+    let checksum = execution.complete(Raw(Boehm::<INCREMENTAL>), probe);
     let [_, major, minor, micro] = GC_get_version().to_be_bytes();
     let statistics = format_args!(
         "Boehm {major}.{minor}.{micro}: {} marking threads, {} collections, heap of {} MiB",
@@ -62,7 +73,7 @@ pub(in crate::backends) fn run<P: Program>(
 }
 
 /// Starts the collector on this thread, which need not be the main one.
-fn start() -> ThreadId {
+fn start(incremental: bool) -> ThreadId {
     let mut base = [ptr::null_mut(); 2];
     // SAFETY: this runs once, and makes the calls in the order that `gc.h` asks for.
     unsafe {
@@ -73,6 +84,10 @@ fn start() -> ThreadId {
         GC_set_start_callback(abandon_free_lists);
         // A program with one thread gets no markers unless it asks.
         GC_start_mark_threads();
+        if incremental {
+            GC_enable_incremental();
+            GC_set_time_limit(TIME_LIMIT_MS);
+        }
     }
     if GC_get_parallel() == 0 {
         eprintln!("warning: Boehm started no marker threads, so it marks on one core");
@@ -87,15 +102,16 @@ extern "C" fn abandon_free_lists() {
 
 /// Exists only on the thread that started the collector.
 #[derive(Clone, Copy)]
-struct Boehm;
+struct Boehm<const INCREMENTAL: bool>;
 
 // SAFETY: workloads keep pointers in locals, where interior ones count, and in scanned objects,
 // where each is to the start of a block. No object is aligned to more than a granule.
-unsafe impl Allocator for Boehm {
+unsafe impl<const INCREMENTAL: bool> Allocator for Boehm<INCREMENTAL> {
     #[inline(always)]
     fn allocate(self, layout: Layout, has_pointers: bool) -> NonNull<u8> {
         let kind = c_int::from(has_pointers);
-        let Some(list) = FREE_LISTS[kind as usize].get(layout.size().div_ceil(GRANULE)) else {
+        let list = FREE_LISTS[kind as usize].get(layout.size().div_ceil(GRANULE));
+        let Some(list) = list.filter(|_| !INCREMENTAL) else {
             // SAFETY: the collector has started on this thread.
             let block = unsafe { GC_malloc_kind(layout.size(), kind) };
             return NonNull::new(block).unwrap_or_else(|| handle_alloc_error(layout));

@@ -1,24 +1,37 @@
-//! The command line.
+//! The command line that the benches share.
 
-use crate::Result;
-use clap::{Parser, ValueEnum, value_parser};
+use super::Result;
+use crate::{Backend, Job, Size, Workload};
+use clap::builder::{PossibleValuesParser, TypedValueParser};
+use clap::{Arg, CommandFactory, FromArgMatches, Parser, ValueEnum, value_parser};
 use mmgc::Config;
-use mmgc_bench::{Backend, Job, Size, Workload};
 use std::path::PathBuf;
 
-/// Measures each workload on each backend. Build with `--features peers` for those other than mmgc.
+/// What one bench offers.
+pub struct Suite {
+    /// The bench's name.
+    pub name: &'static str,
+    /// What it measures, for `--help`.
+    pub about: &'static str,
+    /// The workloads that it can run.
+    pub workloads: &'static [Workload],
+    /// The backends that it can run them on.
+    pub backends: &'static [Backend],
+}
+
+/// What the user chose from a [`Suite`].
 #[derive(Parser)]
-#[command(name = "throughput")]
+#[command(after_help = "Build with `--features peers` for the backends other than mmgc.")]
 pub struct Options {
     /// The workloads to run, separated by commas [default: all]
     #[arg(short, long, value_delimiter = ',')]
-    workloads: Vec<Workload>,
+    pub workloads: Vec<Workload>,
 
     /// The backends to run them on, separated by commas [default: all]
     #[arg(short, long, value_delimiter = ',')]
-    backends: Vec<Backend>,
+    pub backends: Vec<Backend>,
 
-    /// How many runs to take the median of
+    /// How many times to run each workload on each backend
     #[arg(short, long, default_value_t = 3, value_parser = value_parser!(u32).range(1..))]
     pub runs: u32,
 
@@ -46,25 +59,36 @@ pub struct Options {
     #[arg(long, hide = true)]
     pub child: bool,
 
+    /// Has a child process time a loop that allocates nothing, in place of the workload.
+    #[arg(long, hide = true, value_name = "JSON", requires = "child")]
+    pub control: Option<String>,
+
     /// Passed by `cargo bench`.
     #[arg(long, hide = true)]
     bench: bool,
 }
 
 impl Options {
-    pub fn workloads(&self) -> Vec<Workload> {
-        chosen(&self.workloads)
-    }
-
-    pub fn backends(&self) -> Vec<Backend> {
-        chosen(&self.backends)
+    /// Reads the process's arguments, and exits if they are wrong.
+    pub fn for_suite(suite: &Suite) -> Self {
+        let matches = Self::command()
+            .name(suite.name)
+            .about(suite.about)
+            .mut_arg("workloads", |arg| offer(arg, suite.workloads))
+            .mut_arg("backends", |arg| offer(arg, suite.backends))
+            .get_matches();
+        let mut options = Self::from_arg_matches(&matches).unwrap_or_else(|error| error.exit());
+        options.workloads = chosen(suite.workloads, &options.workloads);
+        options.backends = chosen(suite.backends, &options.backends);
+        options
     }
 
     /// Each chosen workload with each chosen backend that supports it.
     pub fn pairs(&self) -> Result<Vec<(Workload, Backend)>> {
         let mut pairs = Vec::new();
-        for workload in self.workloads() {
-            let backends = self.backends().into_iter().filter(|backend| backend.supports(workload));
+        for &workload in &self.workloads {
+            let backends =
+                self.backends.iter().copied().filter(|backend| backend.supports(workload));
             pairs.extend(backends.map(|backend| (workload, backend)));
         }
         if pairs.is_empty() {
@@ -73,11 +97,19 @@ impl Options {
         Ok(pairs)
     }
 
+    /// The size that was asked for.
     pub fn size(&self, workload: Workload) -> Size {
         workload.size(self.scale, self.live.map(|mib| u64::from(mib) << 20))
     }
 
-    pub fn job(&self, workload: Workload, backend: Backend) -> Result<Job> {
+    /// The one job that `--in-process` runs.
+    pub fn job(&self) -> Result<Job> {
+        let [(workload, backend)] = self.pairs()?[..] else {
+            return Err(
+                "--in-process needs one workload and one backend, such as `-w splay -b mmgc`"
+                    .into(),
+            );
+        };
         let config = self.gc.as_deref().map(parse_settings).transpose()?.unwrap_or_default();
         Ok(Job { workload, backend, size: self.size(workload), config })
     }
@@ -97,13 +129,15 @@ impl Options {
     }
 }
 
+/// Has `arg` accept only the `offered` values.
+fn offer<T: ValueEnum + Send + Sync + 'static>(arg: Arg, offered: &[T]) -> Arg {
+    let names = PossibleValuesParser::new(offered.iter().filter_map(T::to_possible_value));
+    arg.value_parser(names.try_map(|name| T::from_str(&name, false)))
+}
+
 /// Those named, once each and in the usual order; or all, if none is named.
-fn chosen<T: ValueEnum + PartialEq>(named: &[T]) -> Vec<T> {
-    T::value_variants()
-        .iter()
-        .filter(|value| named.is_empty() || named.contains(value))
-        .cloned()
-        .collect()
+fn chosen<T: Copy + PartialEq>(offered: &[T], named: &[T]) -> Vec<T> {
+    offered.iter().copied().filter(|value| named.is_empty() || named.contains(value)).collect()
 }
 
 fn parse_scale(text: &str) -> std::result::Result<f64, &'static str> {

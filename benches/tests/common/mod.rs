@@ -1,0 +1,17 @@
+//! Compares backends with the safe entry of mmgc, on every workload.
+
+use clap::ValueEnum;
+use mmgc::Config;
+use mmgc_bench::{Backend, Job, Size, Workload};
+
+pub fn assert_agree(backends: &[Backend], size: Size, config: &Config) {
+    for &workload in Workload::value_variants() {
+        let reference =
+            Job { workload, backend: Backend::MmgcSafe, size, config: Config::default() };
+        let expected = reference.run(()).checksum;
+        for &backend in backends.iter().filter(|backend| backend.supports(workload)) {
+            let job = Job { workload, backend, size, config: config.clone() };
+            assert_eq!(job.run(()).checksum, expected, "{workload} on {backend}");
+        }
+    }
+}
