@@ -74,7 +74,9 @@ pub use bumpalo;
 pub use collections::{GcMap, GcStr, GcStrRef, GcVec, MapIter, StackOverflow, ValueStack, VecIter};
 pub use config::{Config, ConfigError};
 pub use heap::Heap;
-pub use metrics::{Event, EventKind, EventLog, HeapSize, PauseKind, PauseStats, Stats, Utilisation};
+pub use metrics::{
+    Event, EventKind, EventLog, HeapSize, PauseKind, PauseStats, Stats, Utilisation,
+};
 pub use mmgc_derive::{GcRoot, Rebrand, Trace};
 pub use mutator::Mutator;
 pub use object::{

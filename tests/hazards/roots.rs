@@ -117,3 +117,43 @@ fn a_full_value_stack_refuses_a_push() {
         }
     });
 }
+
+#[test]
+fn an_open_root_whose_handle_drops_just_before_a_snapshot_is_not_swept() {
+    let mut heap = mmgc::Heap::with_config(mmgc::Config::new().verify(true));
+    let handle = std::rc::Rc::new(std::cell::Cell::new(None));
+    let dropped_later = handle.clone();
+    heap.on_phase(move |event| {
+        if event == mmgc::PhaseEvent::Start(mmgc::Phase::Mark) {
+            dropped_later.take();
+        }
+    });
+    // SAFETY: no pointer is held outside a root.
+    unsafe {
+        heap.run(|mu| {
+            let registered = mu.register(std::cell::RefCell::new(vec![1_u64]));
+            registered.get(mu);
+            handle.set(Some(registered));
+            assert!(mu.start_cycle());
+            while mu.step(std::time::Duration::MAX) {}
+            assert!(mu.collect_young());
+        });
+    }
+    heap.collect();
+    assert_eq!(heap.stats().object_bytes, 0);
+}
+
+#[test]
+fn a_value_stack_keeps_its_values_while_it_is_being_registered() {
+    let mut heap = mmgc::Heap::with_config("stress,verify".parse().unwrap());
+    // SAFETY: the pointers are in a value that is being allocated, and then in a root.
+    let sum: u64 = unsafe {
+        heap.run(|mu| {
+            let stack = mmgc::ValueStack::new(mu, 100);
+            mu.no_collect(|| (0..50_u64).for_each(|n| stack.push(mu, mu.alloc(n)).unwrap()));
+            let stack = mu.register(stack);
+            (0..50).map(|index| *stack.get(mu).get(index).unwrap()).sum()
+        })
+    };
+    assert_eq!(sum, 1225);
+}

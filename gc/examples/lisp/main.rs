@@ -57,7 +57,9 @@ fn command(mut arguments: impl Iterator<Item = OsString>) -> Result<()> {
             "-h" | "--help" => return print::line(output, USAGE),
             "--gc" => {
                 let list = arguments.next().ok_or("--gc needs a list, such as stress,verify")?;
-                config = config.with_settings(&list.to_string_lossy()).map_err(|error| error.to_string())?;
+                config = config
+                    .with_settings(&list.to_string_lossy())
+                    .map_err(|error| error.to_string())?;
             }
             name if name.starts_with('-') || file.is_some() => {
                 return Err(format!("unexpected argument `{name}`\n{USAGE}"));
@@ -65,7 +67,7 @@ fn command(mut arguments: impl Iterator<Item = OsString>) -> Result<()> {
             _ => file = Some(PathBuf::from(argument)),
         }
     }
-    
+
     let Some(file) = file else {
         let demo = concat!(include_str!("demo.lisp"), "(demo 16)");
         let stats = interpret(demo, config, output)?;

@@ -28,7 +28,11 @@ impl Collector {
             let tables = this.space.tables;
             this.marker.reach(Shade::new(&tables), &this.pinned);
             this.marker.reach_from(Shade::new(&tables), |tracer| {
-                this.open.iter().for_each(|root| root.trace_contents(&tables, tracer));
+                for root in &this.open {
+                    // Its handle may have gone, but the list points at it until it is closed.
+                    tracer.push(root.object);
+                    root.trace_contents(&tables, tracer);
+                }
             });
             if this.config.verify {
                 this.verify_snapshot();
@@ -101,7 +105,6 @@ impl Collector {
         self.announce(PhaseEvent::Start(Phase::Sweep));
         self.space.start_sweep();
         self.state = State::Sweeping;
-        self.pacer.end_mark(self.counters());
     }
 
     fn sweep(&mut self, budget: &mut Budget) {

@@ -8,10 +8,13 @@ use std::cell::Cell;
 
 use crate::budget::Budget;
 use crate::os::prefetch;
-use crate::space::{Address, CellBitmap, Page, SCAN_STEP, Space, Tables};
+use crate::space::{Address, CellBitmap, SCAN_STEP, Space, Tables};
 use crate::trace::{EdgeBuffer, Sink, Tracer};
 
-const BATCH: usize = 64;
+/// Enough objects that one wait for memory is spread thinly over them.
+const BATCH: usize = 256;
+/// The most that a batch scans through `Trace` code, which bounds the time between clock readings.
+const BATCH_BYTES: usize = 4 * SCAN_STEP;
 /// Tags a grey entry that points into a long object, where its scan is to go on.
 const RESUME: usize = 1;
 
@@ -30,12 +33,11 @@ impl GreyStack {
         self.len.set(self.len.get() + 1);
     }
 
-    /// Removes the top entries, which stay readable until the next push.
+    /// The top entries, which stay valid until the next push.
     #[inline(always)]
-    fn pop(&self, count: usize) -> &[Address] {
-        self.len.set(self.len.get() - count);
-        // SAFETY: the entries were below the top of the stack.
-        unsafe { std::slice::from_raw_parts(self.entries.add(self.len.get()), count) }
+    fn top(&self, count: usize) -> &[Address] {
+        // SAFETY: the entries are below the top of the stack.
+        unsafe { std::slice::from_raw_parts(self.entries.add(self.len.get() - count), count) }
     }
 
     /// Sets each edge's bit to `REACHED`, and pushes the edges whose bit changed.
@@ -120,13 +122,14 @@ impl<V: Visit> Sink for Filter<'_, V> {
 pub(super) struct Marker {
     grey: GreyStack,
     pub(super) edges: Box<EdgeBuffer>,
-    batches: Box<[Batch; 2]>,
+    room: Box<BatchRoom>,
 }
 
 impl Marker {
     pub(super) fn new(tables: &Tables) -> Self {
         let grey = GreyStack { entries: tables.grey_stack.pointer(), len: Cell::new(0) };
-        Self { grey, edges: EdgeBuffer::new(), batches: Box::new([Batch::EMPTY; 2]) }
+        let room = BatchRoom { plain: [(Address::NULL, 0); _], opaque: [Address::NULL; _] };
+        Self { grey, edges: EdgeBuffer::new(), room: Box::new(room) }
     }
 
     pub(super) fn depth(&self) -> usize {
@@ -165,85 +168,87 @@ impl Marker {
         budget: &mut Budget,
     ) -> usize {
         let (tables, grey) = (&space.tables, &self.grey);
-        let [current, next] = &mut *self.batches;
-        let (mut current, mut next) = (current, next);
-        let (mut size, mut scanned) = (BATCH.min(budget.quantum()), 0);
-        current.len = 0;
-        loop {
-            // The next batch is on its way from memory while the current one is scanned.
-            let taken = size.min(grey.len.get() - depth);
-            scanned += next.fill(tables, grey.pop(taken));
-            if current.len == 0 {
-                if taken == 0 {
-                    return scanned;
-                }
-                std::mem::swap(&mut current, &mut next);
-            }
+        let (size, mut scanned) = (BATCH.min(budget.quantum()), 0);
+        while grey.len.get() > depth {
+            let top = grey.top(size.min(grey.len.get() - depth));
+            let Batch { taken, plain, opaque, bytes } = self.room.sort(tables, top);
+            grey.len.set(grey.len.get() - taken);
             let mut filter = Filter { visit, grey, edges: 0 };
-            let steps = Tracer::collect(&mut self.edges, &mut filter, |tracer| {
-                current.scan(space, grey, tracer)
+            let mut unfinished = 0;
+            Tracer::collect(&mut self.edges, &mut filter, |tracer| {
+                // SAFETY: only allocated objects are grey, and these are their descriptors' masks.
+                unsafe { tracer.push_slots(plain) };
+                for &entry in opaque {
+                    let (object, from) =
+                        if entry.0 & RESUME == 0 { (entry, 0) } else { resume_point(space, entry) };
+                    // SAFETY: only allocated objects are grey.
+                    let next =
+                        unsafe { tables.page_of(object).descriptor().scan(object, from, tracer) };
+                    if next != 0 {
+                        grey.push(object + next + RESUME);
+                        unfinished += 1;
+                    }
+                }
             });
-            std::mem::swap(&mut current, &mut next);
+            scanned += bytes;
             // A step of a long object takes time even if all its slots are empty.
-            if size > 0 && !budget.spend(taken + filter.edges + steps * BATCH) {
-                size = 0;
+            if !budget.spend(taken + filter.edges + unfinished * SCAN_STEP / 32) {
+                break;
             }
         }
+        scanned
     }
 }
 
-/// Grey objects that have pointers, and have been prefetched.
-struct Batch {
-    entries: [(Address, *const Page); BATCH],
-    len: usize,
+/// Grey objects that have been prefetched. Those with no pointers are left out.
+struct Batch<'b> {
+    /// How many grey entries it stands for.
+    taken: usize,
+    /// Objects of plain layout, with their masks.
+    plain: &'b [(Address, u64)],
+    opaque: &'b [Address],
+    /// The size of all the objects. A long one counts a step at a time, so that pacing follows it.
+    bytes: usize,
 }
 
-impl Batch {
-    const EMPTY: Self = Self { entries: [(Address::NULL, std::ptr::null()); BATCH], len: 0 };
+struct BatchRoom {
+    plain: [(Address, u64); BATCH],
+    opaque: [Address; BATCH],
+}
 
-    /// Takes up to `BATCH` grey entries, and returns the bytes that they stand for.
+impl BatchRoom {
+    /// Makes a batch from the last of `entries`.
     #[inline(always)]
-    fn fill(&mut self, tables: &Tables, entries: &[Address]) -> usize {
-        let (mut len, mut bytes) = (0, 0);
-        for &entry in entries {
+    fn sort(&mut self, tables: &Tables, entries: &[Address]) -> Batch<'_> {
+        let (mut plain, mut opaque, mut bytes, mut opaque_bytes) = (BATCH, BATCH, 0, 0);
+        let (tables, mut rest) = (*tables, entries.iter());
+        while let Some(&entry) = rest.next_back() {
             let page = tables.page_of(entry);
-            if page.has_pointers.get() {
+            let (size, descriptor) = (page.object_size(), page.descriptor());
+            if descriptor.slots != 0 {
                 prefetch(entry.0);
-                self.entries[len % BATCH] = (entry, page);
-                len += 1;
-                // A long object is credited a step at a time, so that pacing follows its progress.
-                bytes += page.object_size().min(SCAN_STEP);
+                plain -= 1;
+                self.plain[plain % BATCH] = (entry, descriptor.slots);
+                bytes += size;
+            } else if descriptor.has_pointers {
+                prefetch(entry.0);
+                opaque -= 1;
+                self.opaque[opaque % BATCH] = entry;
+                opaque_bytes += size.min(SCAN_STEP);
+                if opaque_bytes >= BATCH_BYTES {
+                    break;
+                }
             } else {
-                bytes += page.object_size();
+                bytes += size;
             }
         }
-        self.len = len;
-        bytes
-    }
-
-    /// Scans a step of each object, and leaves the batch empty. Returns how many have more to scan.
-    #[inline(always)]
-    fn scan(&mut self, space: &Space, grey: &GreyStack, tracer: &mut Tracer<'_>) -> usize {
-        let mut unfinished = 0;
-        for &(entry, page) in &self.entries[..std::mem::take(&mut self.len)] {
-            let (object, from, page) = match entry.0 & RESUME {
-                // SAFETY: it is the record of the entry's page.
-                0 => (entry, 0, unsafe { &*page }),
-                _ => resume_point(space, entry),
-            };
-            // SAFETY: only allocated objects are grey.
-            let next = unsafe { page.descriptor().scan(object, from, tracer) };
-            if next != 0 {
-                grey.push(object + next + RESUME);
-                unfinished += 1;
-            }
-        }
-        unfinished
+        let (plain, opaque) = (&self.plain[plain..], &self.opaque[opaque..]);
+        Batch { taken: entries.len() - rest.len(), plain, opaque, bytes: bytes + opaque_bytes }
     }
 }
 
 #[cold]
-fn resume_point(space: &Space, entry: Address) -> (Address, usize, &Page) {
+fn resume_point(space: &Space, entry: Address) -> (Address, usize) {
     let object = space.cell_at(entry).expect("a grey entry points into an object");
-    (object, entry - object - RESUME, space.tables.page_of(object))
+    (object, entry - object - RESUME)
 }

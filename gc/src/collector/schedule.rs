@@ -46,8 +46,12 @@ impl Collector {
     }
 
     /// Collects from the roots and the pinned objects. Needs exact frontiers.
-    pub(crate) fn collect(&mut self, collection: Collection, start: Instant) {
-        let kind = if collection == Collection::Full { PauseKind::Full } else { PauseKind::Young };
+    pub(crate) fn collect(&mut self, collection: Collection, start: Instant, is_offered: bool) {
+        let kind = match collection {
+            Collection::Full => PauseKind::Full,
+            _ if is_offered => PauseKind::Step,
+            _ => PauseKind::Young,
+        };
         self.pause(kind, start, |this| match collection {
             Collection::Paced if this.config.stress => this.collect_for_stress(start),
             Collection::Paced => this.collect_paced(start),
@@ -83,9 +87,8 @@ impl Collector {
         }
         self.snapshot_if_due();
         // A program whose every allocation fills the nursery offers no other time for slices.
-        let slice = self.pacer.slice_time();
-        if slice.is_none_or(|slice| start.elapsed() < slice / 2) && self.is_slice_due() {
-            self.advance(&mut self.budget(start, slice));
+        if self.is_slice_due() {
+            self.advance(&mut self.budget(start, self.pacer.slice_time()));
         }
     }
 
@@ -146,12 +149,24 @@ impl Collector {
     #[inline]
     pub(crate) fn pay_for_allocation(&mut self) {
         if self.is_slice_due() {
-            let kind = match self.state {
-                _ if self.space.has_doomed() => PauseKind::Drop,
-                State::Marking => PauseKind::Mark,
-                State::Sweeping | State::Idle => PauseKind::Sweep,
-            };
-            self.slice(kind, Self::advance);
+            self.slice(self.pending_kind(), self.pacer.slice_time(), Self::advance);
+        }
+    }
+
+    /// Pays for an object that takes pages of its own.
+    pub(crate) fn pay_for_large(&mut self, size: usize) {
+        if self.has_pending_work()
+            && let Some(toll) = self.pacer.toll(size, self.counters())
+        {
+            self.slice(self.pending_kind(), Some(toll), Self::advance);
+        }
+    }
+
+    fn pending_kind(&self) -> PauseKind {
+        match self.state {
+            _ if self.space.has_doomed() => PauseKind::Drop,
+            State::Marking => PauseKind::Mark,
+            State::Sweeping | State::Idle => PauseKind::Sweep,
         }
     }
 
@@ -160,7 +175,7 @@ impl Collector {
     pub(crate) fn pay_for_barrier(&mut self) {
         self.barriers += 1;
         if self.barriers.is_multiple_of(256) && self.is_marking() && self.is_slice_due() {
-            self.slice(PauseKind::Mark, Self::mark);
+            self.slice(PauseKind::Mark, self.pacer.slice_time(), Self::mark);
         }
     }
 
@@ -176,11 +191,9 @@ impl Collector {
     }
 
     #[cold]
-    fn slice(&mut self, kind: PauseKind, work: fn(&mut Self, &mut Budget)) {
+    fn slice(&mut self, kind: PauseKind, time: Option<Duration>, work: fn(&mut Self, &mut Budget)) {
         let start = Instant::now();
-        self.pause(kind, start, |this| {
-            work(this, &mut this.budget(start, this.pacer.slice_time()))
-        });
+        self.pause(kind, start, |this| work(this, &mut this.budget(start, time)));
     }
 
     fn budget(&self, start: Instant, time: Option<Duration>) -> Budget {

@@ -33,6 +33,7 @@ impl Collector {
         self.roots.borrow_mut().take_fresh(|_| ());
         self.space.retire_nursery(survival, self.is_marking());
         self.close_roots();
+        self.pacer.young_ended(self.counters());
         self.recorder.count_young(survival == Survival::Traced);
         self.announce(PhaseEvent::End(Phase::Young));
     }

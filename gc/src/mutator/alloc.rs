@@ -81,6 +81,9 @@ impl<'h> Mutator<'h> {
         }
         drop(collector);
         self.poll(pending);
+        if request.is_large() {
+            self.with_collector(|collector| collector.pay_for_large(request.size));
+        }
         if let Some(cell) = self.grow(request) {
             return cell;
         }

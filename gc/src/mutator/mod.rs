@@ -44,6 +44,8 @@ pub struct Mutator<'h> {
     wanted: Cell<Option<Collection>>,
     /// Whether that collection has been refused inside `run`.
     overdue: Cell<bool>,
+    /// Whether the program has offered the time that is passing.
+    is_idle: Cell<bool>,
     arenas: RefCell<Vec<Rc<Bump>>>,
     pub(crate) collector: RefCell<Collector>,
     brand: Brand<'h>,
@@ -87,6 +89,7 @@ impl<'h> Mutator<'h> {
             deferrals: Cell::new(0),
             mutable_borrows: Cell::new(0),
             overdue: Cell::new(false),
+            is_idle: Cell::new(false),
             wanted: Cell::new(None),
             arenas: RefCell::default(),
             collector: RefCell::new(collector),

@@ -2,7 +2,7 @@
 
 use std::time::{Duration, Instant};
 
-use super::{Mutator, NOTHING_PENDING, Pending};
+use super::{Mutator, NOTHING_PENDING, OnExit, Pending};
 use crate::collector::{Collection, Collector, Transient};
 use crate::os::{StackWords, scan_stack};
 
@@ -53,6 +53,8 @@ impl Mutator<'_> {
         collect: impl FnOnce(Collection) -> bool,
     ) -> bool {
         let start = Instant::now();
+        self.is_idle.set(true);
+        let _busy_again = OnExit(|| self.is_idle.set(false));
         let (collection, pause) = self.with_collector(|collector| {
             self.cursors.flush(&mut collector.space);
             (collector.idle_collection(), collector.config.pause)
@@ -160,7 +162,7 @@ impl Mutator<'_> {
         self.with_collector(|collector| {
             self.cursors.flush(&mut collector.space);
             collector.pin(transient);
-            collector.collect(collection, start);
+            collector.collect(collection, start, self.is_idle.get());
         });
     }
 }

@@ -19,7 +19,8 @@ use crate::{Rebrand, Shape, Trace, Tracer};
 #[repr(transparent)]
 pub struct Gc<'h, T: ?Sized> {
     pointer: NonNull<T>,
-    brand: Brand<'h>,
+    /// Invariant in `T` too, so that the type which `erase` checks is the type that was allocated.
+    brand: PhantomData<(Brand<'h>, *mut T)>,
 }
 
 static_assertions::assert_eq_size!(Option<Gc<'static, [u64; 9]>>, usize);
@@ -71,6 +72,13 @@ impl<'h, T: ?Sized> Gc<'h, T> {
     #[doc(hidden)]
     #[inline(always)]
     pub unsafe fn __unsize<U: ?Sized>(_: Self, pointer: *const U) -> Gc<'h, U> {
+        // Plain subtyping would get round the pointer's invariance.
+        const {
+            assert!(
+                size_of::<*const U>() > size_of::<usize>(),
+                "`unsize!` makes a pointer to a `dyn` object or a slice"
+            )
+        };
         // SAFETY: it is the same object, seen through a vtable or a length.
         unsafe { Gc::from_raw(pointer) }
     }
@@ -90,6 +98,12 @@ impl<'h, T: ?Sized> Gc<'h, T> {
 ///     let shown = mmgc::unsize!(mu.alloc(42) => dyn Display);
 ///     assert_eq!(shown.to_string(), "42");
 /// });
+/// ```
+///
+/// It does nothing but unsize:
+///
+/// ```compile_fail,E0080
+/// mmgc::Heap::new().mutate(|mu| drop(mmgc::unsize!(mu.alloc(42_u8) => u8)));
 /// ```
 #[macro_export]
 macro_rules! unsize {

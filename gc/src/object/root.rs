@@ -6,7 +6,7 @@ use std::marker::PhantomData;
 use std::rc::Rc;
 
 use crate::collector::RootTable;
-use crate::space::Address;
+use crate::space::{Address, Descriptor, Request};
 use crate::{Mutator, Rebrand, Shape, Trace, Tracer, Unbranded};
 
 /// An entry in a heap's root table, which holds one object.
@@ -19,7 +19,11 @@ pub(super) struct Handle {
 
 impl Handle {
     pub(super) fn new<'h, T: Trace + 'h>(mu: &Mutator<'h>, value: T) -> Self {
-        let object = mu.alloc(value).address();
+        // A `ValueStack` hides pointers from the scan of the stack although it has no `Drop`.
+        let object =
+            mu.take_cell(Request::fixed::<T>(Descriptor::of::<T>()), &|tracer| value.trace(tracer));
+        // SAFETY: the cell is new, fits a `T`, and is on a page with `T`'s descriptor.
+        unsafe { object.pointer::<T>().write(value) };
         let index = mu.roots.borrow_mut().insert(object);
         Self { table: mu.roots.clone(), index, object }
     }

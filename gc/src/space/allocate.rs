@@ -145,7 +145,7 @@ impl Space {
             tail.kind.set(Kind::Tail);
             tail.link.set(distance);
             tail.cell_size.set(0);
-            tail.has_pointers.set(request.descriptor().has_pointers);
+            tail.descriptor.set(Some(request.descriptor()));
         }
         pages[id].place.set(Place::Nursery);
         pages[id].frontier.set(PAGE_SIZE as u16);
@@ -176,7 +176,7 @@ impl Space {
         }
         let page = &self.tables.pages[id];
         page.descriptor.set(Some(descriptor));
-        page.has_pointers.set(descriptor.has_pointers);
+
         page.kind.set(kind);
         page.link.set(link);
         page.cell_size.set(cell_size as u16);

@@ -16,9 +16,8 @@ pub(crate) type Scan = unsafe fn(Address, usize, &mut Tracer<'_>) -> usize;
 /// The alignment leaves the low bits of its address free for a size class.
 #[repr(align(64))]
 pub(crate) struct Descriptor {
-    /// Whether `scan` is needed. If not, `slots` has a bit for each word that is null or a pointer.
-    opaque: bool,
-    slots: u64,
+    /// For a type of plain layout, a bit for each word that is null or a pointer. Otherwise zero.
+    pub(crate) slots: u64,
     pub(crate) has_pointers: bool,
     pub(crate) has_cells: bool,
     scan: Scan,
@@ -44,13 +43,11 @@ impl Descriptor {
             "this type lends out memory that it owns outside the heap, as `String` and `Vec` do: \
              put it in an `Owned` or a `GcRefCell`, whose guards keep the object alive"
         );
-        let (opaque, slots) = match shape.plain_slots() {
-            Some(slots) => (false, slots),
-            None => (true, 0),
-        };
         Self {
-            opaque,
-            slots,
+            slots: match shape.plain_slots() {
+                Some(slots) => slots,
+                None => 0,
+            },
             has_pointers: shape.has_pointers(),
             has_cells: shape.has_cells(),
             scan,
@@ -72,13 +69,8 @@ impl Descriptor {
         from: usize,
         tracer: &mut Tracer<'_>,
     ) -> usize {
-        if self.opaque {
-            // SAFETY: the caller's promise.
-            return unsafe { (self.scan)(object, from, tracer) };
-        }
-        // SAFETY: the shape says that these words of the object are null or pointers.
-        unsafe { tracer.push_slots(object, self.slots) };
-        0
+        // SAFETY: the caller's promise.
+        unsafe { (self.scan)(object, from, tracer) }
     }
 
     /// Traces the whole of `object`.

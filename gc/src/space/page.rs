@@ -55,14 +55,12 @@ pub(crate) struct Page {
     pub(crate) place: Cell<Place>,
     /// Differs from the space's parity from the end of a mark until the page is swept.
     pub(crate) parity: Cell<bool>,
-    /// A copy of the descriptor's flag, which spares the marker a load.
-    pub(crate) has_pointers: Cell<bool>,
 }
 
 static_assertions::assert_eq_size!(Page, [u8; 32]);
 
 impl Page {
-    /// The type of the objects on a small page or at the head of a large object.
+    /// The type of the objects on a page that is in use.
     #[inline(always)]
     pub(crate) fn descriptor(&self) -> &'static Descriptor {
         self.descriptor.get().expect("a pointer to a freed object was traced: it was held across an allocation where the collector could not see it")

@@ -67,36 +67,44 @@ impl<'t> Tracer<'t> {
 
     #[inline(always)]
     pub(crate) fn push(&mut self, object: Address) {
+        if object == Address::NULL {
+            return;
+        }
         if self.len >= CAPACITY {
             self.flush();
         }
         // SAFETY: `flush` resets `len`, so it is below the capacity.
         unsafe { self.buffer.0.get_unchecked_mut(self.len) }.write(object);
-        // Nulls are dropped without a branch, which would be hard to predict.
-        self.len += usize::from(object != Address::NULL);
+        self.len += 1;
     }
 
-    /// Reports the words of `object` that have a bit in `slots`.
+    /// Reports the words of each object that have a bit in its mask.
     ///
     /// # Safety
     ///
     /// Each of those words is null or a pointer.
     #[inline(always)]
-    pub(crate) unsafe fn push_slots(&mut self, object: Address, mut slots: u64) {
-        if self.len > CAPACITY - u64::BITS as usize {
-            self.flush();
-        }
-        let (buffer, mut len) = (self.buffer.0.as_mut_ptr(), self.len);
-        while slots != 0 {
-            // SAFETY: the caller's promise, and the buffer has room for every bit.
-            unsafe {
-                let edge = object.pointer::<Address>().add(slots.trailing_zeros() as usize).read();
+    pub(crate) unsafe fn push_slots(&mut self, objects: &[(Address, u64)]) {
+        // A length in a register keeps each store's address from waiting for the store before it.
+        let mut len = self.len;
+        for &(object, mut slots) in objects {
+            if len > CAPACITY - u64::BITS as usize {
+                self.len = len;
+                self.flush();
+                len = 0;
+            }
+            while slots != 0 {
+                // SAFETY: the caller's promise.
+                let edge = unsafe {
+                    object.pointer::<Address>().add(slots.trailing_zeros() as usize).read()
+                };
                 if edge != Address::NULL {
-                    buffer.add(len).write(MaybeUninit::new(edge));
+                    // SAFETY: the buffer has room for every bit.
+                    unsafe { self.buffer.0.get_unchecked_mut(len) }.write(edge);
                     len += 1;
                 }
+                slots &= slots - 1;
             }
-            slots &= slots - 1;
         }
         self.len = len;
     }

@@ -1,5 +1,8 @@
 //! When to collect and for how long: a pure function of counters and clock readings.
 
+#[cfg(test)]
+mod simulation;
+
 use std::ops::Range;
 use std::time::Duration;
 
@@ -15,13 +18,23 @@ const LARGEST_NURSERY: usize = 8 * MIB;
 /// Promoting this much untraced writes 1 MiB of bitmaps, in about a tenth of a millisecond.
 const LARGEST_DEFERRED_NURSERY: usize = 32 * MIB;
 /// The heap grows by enough that major cycles take about this fraction of the program's own time.
-const MAJOR_COST: f64 = 0.15;
+const MAJOR_COST: f64 = 0.2;
 /// Below this much growth, a cycle's fixed costs would dominate.
 const SMALLEST_HEADROOM: usize = 8 * MIB;
+/// A cycle starts only once this much of the headroom is used, or half of it.
+const SMALL_HEADROOM: usize = 16 * MIB;
 /// Reading one log entry can take three cache misses, which overlap.
 const LOG_ENTRY_TIME: Duration = Duration::from_nanos(30);
 /// A barrier's slow path takes about as long as allocating this many bytes.
 const BARRIER_BYTES: u64 = 128;
+/// Assumed until a cycle has been timed: 8 ns for each of the smallest objects.
+const SLOW_BYTE_TIME: f64 = 0.5e-9;
+/// After a pause the program is owed this much of its length, for a share of 36%.
+const REST: f64 = 9.0 / 16.0;
+/// Plans allow for the program being this much faster than it has been.
+const MARGIN: f64 = 1.5;
+/// A heap may pass twice its goal by this much before the program's share of time yields.
+const SLACK: usize = 64 * MIB;
 /// The longest run of young collections that skip tracing after a failed attempt.
 const LONGEST_SKIP: u32 = 32;
 
@@ -43,6 +56,12 @@ pub(crate) struct Counters {
     pub(crate) scanned: usize,
 }
 
+impl Counters {
+    fn program_seconds_since(self, then: Self) -> f64 {
+        (self.clock - then.clock).saturating_sub(self.major_time - then.major_time).as_secs_f64()
+    }
+}
+
 /// How an attempt to trace the nursery went.
 pub(crate) struct YoungOutcome {
     pub(crate) young: usize,
@@ -62,14 +81,17 @@ pub(crate) struct Pacer {
     penalty: u32,
     /// The old bytes that the last cycle found alive.
     live: usize,
-    /// The size of the old generation by which the next mark should have ended.
+    /// The size of the old generation by which the next mark must have ended.
     goal: usize,
-    /// How far ahead of the goal a cycle starts.
-    runway: usize,
+    /// The size by which it is planned to end. It is below the goal where cycles are cheap.
+    aim: usize,
+    /// The time that the last cycle took for each live byte, in seconds.
+    byte_time: f64,
+    /// Decaying sums of promoted bytes and of the program's seconds, whose ratio is its rate.
+    recent: (f64, f64),
+    at_young: Counters,
     at_snapshot: Counters,
     at_cycle_end: Counters,
-    /// The bytes that were promoted during the last mark.
-    promoted_in_mark: usize,
     /// The program has had its share of time once the clock reads this.
     rested_at: Duration,
 }
@@ -87,10 +109,13 @@ impl Pacer {
             penalty: 1,
             live: 0,
             goal: 0,
-            runway: 0,
+            aim: 0,
+            byte_time: SLOW_BYTE_TIME,
+            recent: (0.0, 0.0),
+            at_young: Counters::default(),
             at_snapshot: Counters::default(),
             at_cycle_end: Counters::default(),
-            promoted_in_mark: 0,
+
             rested_at: Duration::ZERO,
         };
         pacer.end_cycle(Counters::default());
@@ -165,14 +190,33 @@ impl Pacer {
         self.nursery = nursery;
     }
 
+    /// Follows the rate of promotion. Called after each young collection.
+    pub(crate) fn young_ended(&mut self, now: Counters) {
+        let then = std::mem::replace(&mut self.at_young, now);
+        let (bytes, seconds) = self.recent;
+        self.recent = (
+            bytes * 0.9 + (now.promoted - then.promoted) as f64,
+            seconds * 0.9 + now.program_seconds_since(then),
+        );
+    }
+
+    /// Whether a mark that started any later might not end by the aim, were everything alive.
     pub(crate) fn should_start_cycle(&self, now: Counters) -> bool {
-        now.old >= self.goal - self.runway
+        let headroom = self.aim - self.live;
+        let rate = self.recent.0 / self.recent.1.max(1e-6);
+        let promoted_meanwhile = (rate * now.old as f64 * self.byte_time * REST * MARGIN) as usize;
+        let needed = promoted_meanwhile.saturating_add(2 * self.nursery);
+        // In a small heap, starting earlier than half-way costs more in extra cycles than it saves.
+        let longest = headroom - SMALL_HEADROOM.min(headroom / 2);
+        now.old
+            >= self.aim
+                - if self.pause.is_some() { needed.max(headroom / 8).min(longest) } else { 0 }
     }
 
     /// Whether the old generation has grown enough that spare time is well spent on a cycle.
     pub(crate) fn is_cycle_worthwhile(&self, now: Counters) -> bool {
         let grown = (now.promoted - self.at_snapshot.promoted) as usize;
-        grown >= (self.goal - self.live) / 4 || self.should_start_cycle(now)
+        grown >= (self.aim - self.live) / 4 || self.should_start_cycle(now)
     }
 
     pub(crate) fn start_cycle(&mut self, now: Counters) {
@@ -184,8 +228,8 @@ impl Pacer {
     pub(crate) fn is_mark_behind(&self, now: Counters) -> bool {
         let then = &self.at_snapshot;
         // One more nursery may be promoted before there is another chance to mark.
-        let runway = self.goal.saturating_sub(then.old + self.nursery).max(1) as f64;
-        let grown = (now.promoted - then.promoted) as f64 / runway;
+        let runway = self.aim.saturating_sub(then.old + self.nursery).max(1) as f64;
+        let grown = (now.promoted - then.promoted) as f64 * MARGIN / runway;
         // Mere activity counts too, so that a mark ends even if nothing is promoted.
         let activity = now.allocated.saturating_sub(then.allocated)
             + (now.barriers - then.barriers) * BARRIER_BYTES;
@@ -193,32 +237,28 @@ impl Pacer {
         self.pause.is_none() || due >= 1.0 || now.scanned as f64 <= due * then.old as f64
     }
 
-    pub(crate) fn end_mark(&mut self, now: Counters) {
-        self.promoted_in_mark = (now.promoted - self.at_snapshot.promoted) as usize;
-    }
-
     pub(crate) fn end_cycle(&mut self, now: Counters) {
         self.live =
             self.at_snapshot.old.saturating_sub((now.swept - self.at_snapshot.swept) as usize);
         let then = std::mem::replace(&mut self.at_cycle_end, now);
         let major_time = (now.major_time - then.major_time).as_secs_f64();
-        let other_time = (now.clock - then.clock).as_secs_f64() - major_time;
+        if self.live >= MIB {
+            self.byte_time = major_time / self.live as f64;
+        }
         // The room that would meet `MAJOR_COST` at this cycle's speeds.
-        let wanted =
-            (now.promoted - then.promoted) as f64 * major_time / other_time.max(1e-6) / MAJOR_COST;
+        let rate =
+            (now.promoted - then.promoted) as f64 / now.program_seconds_since(then).max(1e-6);
+        let wanted = (rate * major_time / MAJOR_COST) as usize;
         let most = (self.live as f64 * self.growth) as usize;
-        let headroom = (wanted as usize).clamp(most / 3, most).max(SMALLEST_HEADROOM);
-        self.goal = self.live.saturating_add(headroom);
-        self.runway = match self.pause {
-            Some(_) => (self.promoted_in_mark / 4 * 5).clamp(headroom / 8, headroom / 2),
-            None => 0,
-        };
+        self.goal = self.live.saturating_add(most.max(SMALLEST_HEADROOM));
+        self.aim = self.live.saturating_add(wanted.clamp(most / 3, most).max(SMALLEST_HEADROOM));
     }
 
-    /// Records a pause. The program is then owed over half as long, for a share of 36%.
+    /// Records a pause, after which the program is owed a rest.
     pub(crate) fn paused(&mut self, pause: Range<Duration>) {
         let Some(target) = self.pause else { return };
-        let owed = self.rested_at.saturating_sub(pause.start) + (pause.end - pause.start) * 9 / 16;
+        let owed =
+            self.rested_at.saturating_sub(pause.start) + (pause.end - pause.start).mul_f64(REST);
         self.rested_at = pause.end + owed.min(target);
     }
 
@@ -226,7 +266,14 @@ impl Pacer {
     /// heap is twice its goal.
     #[inline]
     pub(crate) fn may_pause(&self, now: Counters) -> bool {
-        now.clock >= self.rested_at
-            || (now.old + now.doomed) / 2 > self.goal.max(self.at_snapshot.old)
+        now.clock >= self.rested_at || (now.old + now.doomed).saturating_sub(SLACK) / 2 > self.goal
+    }
+
+    /// The time that an object of `size` bytes pays at once, if the heap is past its goal. One slice
+    /// for each such object would never catch up. This is about as long as filling it takes.
+    pub(crate) fn toll(&self, size: usize, now: Counters) -> Option<Duration> {
+        let toll = Duration::from_nanos(size as u64 / 4);
+        (now.old + now.doomed > self.goal && self.slice_time().is_some_and(|slice| toll > slice))
+            .then_some(toll)
     }
 }
