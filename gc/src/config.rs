@@ -66,7 +66,7 @@ impl Config {
     }
 
     /// `throughput`: no pause target. Each collection stops the program until it is done, which
-    /// takes the least time in all.
+    /// takes the least time in all. A large heap also asks for huge pages, whose first touch can stall.
     pub fn throughput(mut self) -> Self {
         self.pause = None;
         self
@@ -81,7 +81,7 @@ impl Config {
 
     /// `growth=RATIO`: the most that the old generation may grow between major cycles, relative to
     /// the live data. The default is 0.75. Where cycles are cheap it grows by as little as a third
-    /// of that, and it may always grow by 8 MiB.
+    /// of that. Where they are dear it may take twice that, up to 48 MiB. It may always grow by 8 MiB.
     pub fn growth(mut self, ratio: f64) -> Self {
         self.growth = ratio.max(0.0);
         self

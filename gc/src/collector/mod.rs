@@ -80,6 +80,9 @@ pub(crate) struct Collector {
 impl Collector {
     pub(crate) fn new(config: Config) -> io::Result<Self> {
         let space = Space::new(config.reserve, config.stress)?;
+        if config.pause.is_none() {
+            space.memory.prefer_huge_pages();
+        }
         Ok(Self {
             roots: Rc::default(),
             entry: CLOSED + 1,

@@ -18,9 +18,11 @@ const LARGEST_NURSERY: usize = 8 * MIB;
 /// Promoting this much untraced writes 1 MiB of bitmaps, in about a tenth of a millisecond.
 const LARGEST_DEFERRED_NURSERY: usize = 32 * MIB;
 /// The heap grows by enough that major cycles take about this fraction of the program's own time.
-const MAJOR_COST: f64 = 0.2;
+const MAJOR_COST: f64 = 0.25;
 /// Below this much growth, a cycle's fixed costs would dominate.
 const SMALLEST_HEADROOM: usize = 8 * MIB;
+/// Up to this much, a heap may take twice its ratio: it costs little, and saves many cycles.
+const GENEROUS_HEADROOM: usize = 48 * MIB;
 /// A cycle starts only once this much of the headroom is used, or half of it.
 const SMALL_HEADROOM: usize = 16 * MIB;
 /// Reading one log entry can take three cache misses, which overlap.
@@ -36,7 +38,7 @@ const MARGIN: f64 = 1.5;
 /// A heap may pass twice its goal by this much before the program's share of time yields.
 const SLACK: usize = 64 * MIB;
 /// The longest run of young collections that skip tracing after a failed attempt.
-const LONGEST_SKIP: u32 = 32;
+const LONGEST_SKIP: u32 = 64;
 
 /// Sizes are in bytes. The first six only ever grow.
 #[derive(Clone, Copy, Debug, Default)]
@@ -249,9 +251,10 @@ impl Pacer {
         let rate =
             (now.promoted - then.promoted) as f64 / now.program_seconds_since(then).max(1e-6);
         let wanted = (rate * major_time / MAJOR_COST) as usize;
-        let most = (self.live as f64 * self.growth) as usize;
+        let usual = (self.live as f64 * self.growth) as usize;
+        let most = usual.max(usual.saturating_mul(2).min(GENEROUS_HEADROOM));
         self.goal = self.live.saturating_add(most.max(SMALLEST_HEADROOM));
-        self.aim = self.live.saturating_add(wanted.clamp(most / 3, most).max(SMALLEST_HEADROOM));
+        self.aim = self.live.saturating_add(wanted.clamp(usual / 3, most).max(SMALLEST_HEADROOM));
     }
 
     /// Records a pause, after which the program is owed a rest.

@@ -31,6 +31,7 @@ enum State {
 struct Cycle {
     old: usize,
     goal: usize,
+    is_warm: bool,
 }
 
 struct Simulation {
@@ -39,6 +40,8 @@ struct Simulation {
     state: State,
     young: usize,
     live: usize,
+    /// Whether start-up is over: the program has once held all that its load calls for.
+    is_warm: bool,
     cycles: Vec<Cycle>,
     pauses: Vec<Range<Duration>>,
 }
@@ -56,6 +59,7 @@ impl Simulation {
             state: State::Idle,
             young: 0,
             live: 0,
+            is_warm: false,
             cycles: Vec::new(),
             pauses: Vec::new(),
         };
@@ -93,6 +97,7 @@ impl Simulation {
         self.now.promoted += survived as u64;
         self.now.old += survived;
         self.live = load.live.min(self.live + reachable);
+        self.is_warm |= self.live == load.live;
         self.pacer.young_ended(self.now);
         if matches!(self.state, State::Idle) && self.pacer.should_start_cycle(self.now) {
             self.now.scanned = 0;
@@ -109,7 +114,8 @@ impl Simulation {
                 let work = (live - self.now.scanned).min((budget * MARK_SPEED) as usize);
                 self.now.scanned += work;
                 if self.now.scanned == live {
-                    self.cycles.push(Cycle { old: self.now.old, goal: self.pacer.goal() });
+                    let (old, goal) = (self.now.old, self.pacer.goal());
+                    self.cycles.push(Cycle { old, goal, is_warm: self.is_warm });
 
                     self.state = State::Sweeping { left: self.now.old, garbage };
                 }
@@ -133,13 +139,10 @@ impl Simulation {
         self.now.major_time += spent;
     }
 
-    /// The marks that ended past their goal, leaving out those of a heap only a few nurseries large.
+    /// The marks that ended past their goal, after start-up, in which a program can outgrow any goal.
     fn late_cycles(&self) -> Vec<&Cycle> {
         assert!(self.cycles.len() >= 10, "only {} cycles ran", self.cycles.len());
-        self.cycles
-            .iter()
-            .filter(|cycle| cycle.goal > 128 * MIB && cycle.old > cycle.goal)
-            .collect()
+        self.cycles.iter().filter(|cycle| cycle.is_warm && cycle.old > cycle.goal).collect()
     }
 
     fn peak(&self) -> usize {

@@ -71,7 +71,7 @@ pub(crate) struct Space {
     unswept: std::ops::Range<usize>,
     /// Hand out one cell at a time, and delay the reuse of freed ones.
     stress: bool,
-    _memory: Memory,
+    pub(crate) memory: Memory,
 }
 
 impl Space {
@@ -88,7 +88,7 @@ impl Space {
             parity: false,
             unswept: 0..0,
             stress,
-            _memory: memory,
+            memory,
         })
     }
 

@@ -14,6 +14,7 @@ const LARGEST_DEFAULT: usize = 256 << 30;
 /// The n-th live heap gets an n-th of this. With side tables, a hundred thousand heaps then take
 /// about 33 TiB of the 128 TiB that a process has.
 const SHARED_ADDRESS_SPACE: usize = 2 << 40;
+const SMALL_HEAP: usize = 16 << 20;
 /// Page numbers are 32 bits.
 pub(crate) const LARGEST_CAPACITY: usize = 16 << 40;
 
@@ -38,7 +39,7 @@ pub(crate) struct Tables {
 
 pub(crate) struct Memory {
     pub(crate) tables: Tables,
-    _reservation: Reservation,
+    reservation: Reservation,
 }
 
 impl Memory {
@@ -91,7 +92,13 @@ impl Memory {
             }
         };
         LIVE_HEAPS.fetch_add(1, Relaxed);
-        Ok(Self { tables, _reservation: reservation })
+        Ok(Self { tables, reservation })
+    }
+
+    /// Asks for huge pages wherever a heap that is no longer small keeps its objects.
+    pub(crate) fn prefer_huge_pages(&self) {
+        let len = self.tables.extent.len;
+        self.reservation.prefer_huge_pages(SMALL_HEAP.min(len)..len);
     }
 }
 
