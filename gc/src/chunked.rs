@@ -57,6 +57,16 @@ impl<T> Chunked<T> {
         self.chunks[self.len / CHUNK].pop()
     }
 
+    /// Takes all of `other`'s elements, in no particular order. It moves the fewer of the two sets.
+    pub(crate) fn append(&mut self, other: &mut Self) {
+        if self.len < other.len {
+            std::mem::swap(self, other);
+        }
+        while let Some(value) = other.pop() {
+            self.push(value);
+        }
+    }
+
     pub(crate) fn iter(&self) -> impl Iterator<Item = &T> {
         self.chunks.iter().flatten()
     }

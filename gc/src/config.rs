@@ -32,6 +32,7 @@ pub struct Config {
     pub(crate) nursery: Option<usize>,
     pub(crate) reserve: Option<usize>,
     pub(crate) pointer_mask: usize,
+    pub(crate) counting: bool,
     pub(crate) stress: bool,
     pub(crate) verify: bool,
     pub(crate) log_events: bool,
@@ -53,6 +54,7 @@ impl Config {
             nursery: None,
             reserve: None,
             pointer_mask: usize::MAX,
+            counting: false,
             stress: false,
             verify: false,
             log_events: false,
@@ -95,7 +97,7 @@ impl Config {
     }
 
     /// `reserve=SIZE`: the address space for objects, which the heap cannot outgrow. Side tables
-    /// take 54% more. It costs no memory until it is used.
+    /// take 63% more. It costs no memory until it is used.
     ///
     /// The default is 256 GiB. It is less for each live heap past the eighth, and takes at most
     /// half of what `ulimit -v` leaves.
@@ -109,6 +111,13 @@ impl Config {
     /// Tags in the low three bits need no mask. Bits 3 to 47 always count.
     pub fn pointer_mask(mut self, mask: usize) -> Self {
         self.pointer_mask = mask | ADDRESS_BITS;
+        self
+    }
+
+    /// `drc`: deferred reference counting. Garbage that is not part of a cycle is then freed at the
+    /// next reap, whatever its age, with no major collection. No other code has to change.
+    pub fn counting(mut self, on: bool) -> Self {
+        self.counting = on;
         self
     }
 
@@ -148,11 +157,12 @@ impl Config {
             .map_or((setting, None), |(name, value)| (name.trim(), Some(value.trim())));
         let size = || value.and_then(parse_size).ok_or("expected a size, such as 64M");
         Ok(match (name, value) {
+            ("drc", None) => self.counting(true),
             ("stress", None) => self.stress(true),
             ("verify", None) => self.verify(true),
             ("log", None) => self.log_events(true),
             ("throughput", None) => self.throughput(),
-            ("stress" | "verify" | "log" | "throughput", Some(_)) => {
+            ("drc" | "stress" | "verify" | "log" | "throughput", Some(_)) => {
                 return Err("it takes no value");
             }
             ("pause", _) => self

@@ -9,7 +9,7 @@ use crate::{CallbackId, Config, Mutator, PhaseEvent, Stats};
 
 /// A garbage-collected heap. Any number can exist, each on the thread that made it.
 ///
-/// Dropping it drops every object that is left.
+/// Dropping it runs every finalizer that has yet to run, and then drops every object that is left.
 ///
 /// # Examples
 ///
@@ -122,6 +122,29 @@ impl Heap {
         self.mutator.collect_outside(Collection::Young);
     }
 
+    /// Frees the garbage that counting can find: see [`Mutator::reap`]. No stack is scanned.
+    pub fn reap(&mut self) {
+        self.mutator.collect_outside(Collection::Reap);
+    }
+
+    /// Runs the finalizers that are pending now, and returns how many that was.
+    pub fn run_finalizers(&mut self) -> usize {
+        let pending = self.mutator.pending_finalizers();
+        let mut left = pending;
+        while left > 0 {
+            self.mutate(|mu| {
+                // Leaving lets their garbage be collected.
+                loop {
+                    left = if mu.run_finalizer() { left - 1 } else { 0 };
+                    if left == 0 || mu.should_yield() {
+                        break;
+                    }
+                }
+            });
+        }
+        pending
+    }
+
     /// Starts a major cycle now, unless one is running. Allocation and [`step`](Self::step) carry it
     /// on.
     pub fn start_cycle(&mut self) {
@@ -177,6 +200,14 @@ impl Heap {
     /// What the collector has done so far.
     pub fn stats(&self) -> Stats {
         self.mutator.stats()
+    }
+}
+
+impl Drop for Heap {
+    fn drop(&mut self) {
+        let mutator = self.mutator.rebrand();
+        let _entry = mutator.enter(None);
+        mutator.finalize_all();
     }
 }
 

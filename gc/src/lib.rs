@@ -41,6 +41,7 @@
 //! | a host value such as a `String` or a `File` | [`Owned`] |
 //! | elements or text of fixed length | [`Slice`], [`Str`] |
 //! | elements, entries or text that grow | [`GcVec`], [`GcMap`], [`GcStr`] |
+//! | a pointer that keeps nothing alive | [`Weak`], [`Ephemeron`] |
 //! | a value between entries | [`Root`] |
 //! | a VM's own state | [`Registered`], with a [`ValueStack`] |
 
@@ -49,6 +50,7 @@ extern crate self as mmgc;
 // Each module imports only from those above it.
 mod budget;
 mod chunked;
+mod dependent;
 mod os;
 mod unwind;
 
@@ -80,7 +82,8 @@ pub use metrics::{
 pub use mmgc_derive::{GcRoot, Rebrand, Trace};
 pub use mutator::Mutator;
 pub use object::{
-    AnyGc, Gc, GcCell, GcRef, GcRefCell, GcRefMut, Owned, OwnedRef, Registered, Root, Slice, Str,
+    AnyGc, Ephemeron, Finalize, Gc, GcCell, GcRef, GcRefCell, GcRefMut, Opaque, Owned, OwnedRef,
+    Registered, Root, Slice, Str, Weak,
 };
 pub use phase::{CallbackId, Phase, PhaseEvent};
 pub use trace::{GcRoot, Rebrand, Shape, Trace, Tracer, Unbranded};

@@ -15,6 +15,8 @@ pub enum Phase {
     Mark,
     /// A major cycle's sweeping. Its end is the end of the cycle.
     Sweep,
+    /// Freeing what reference counting has found dead. It starts at a young collection.
+    Reap,
 }
 
 /// What a [phase callback](crate::Heap::on_phase) is told.
@@ -24,6 +26,9 @@ pub enum PhaseEvent {
     Start(Phase),
     /// The phase has ended.
     End(Phase),
+    /// Objects have been queued, for [`run_finalizers`](crate::Mutator::run_finalizers) or for
+    /// [`next_dead`](crate::Mutator::next_dead).
+    Queued,
 }
 
 /// Names a callback, so that it can be removed.

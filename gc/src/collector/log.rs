@@ -10,7 +10,7 @@
 //! entry is later in the log, is read first, and arms the slot again, which voids the slot's entry.
 
 use super::Collector;
-use super::marker::Shade;
+use super::marker::{Shade, Visit};
 use crate::chunked::Chunked;
 use crate::space::{Address, SCAN_STEP, SlotBitmap, WORD};
 use crate::trace::Tracer;
@@ -51,6 +51,11 @@ pub(super) struct Log {
 }
 
 impl Log {
+    /// Accounts for other work that the next young collection will have to do.
+    pub(super) fn add_weight(&mut self, weight: usize) {
+        self.weight += weight;
+    }
+
     pub(super) fn weight(&self) -> usize {
         self.weight
     }
@@ -97,10 +102,14 @@ impl Collector {
     /// The slots are a traced part of an allocated object, and have the type that they claim.
     #[inline]
     pub(crate) unsafe fn log_slots(&mut self, slots: Slots) {
+        // If a cell inside has been logged already, its present value has not been counted.
+        let is_counted =
+            self.counts.is_some() && self.space.tables.armed.all(slots.start, slots.len);
         // SAFETY: the caller's promise.
-        self.forget_values(|tracer| unsafe { slots.trace(tracer) });
+        self.forget_values(is_counted, |tracer| unsafe { slots.trace(tracer) });
         if self.log.slots.try_push(slots).is_err() {
             self.log.overflowed = true;
+            self.stop_counting();
             return;
         }
         self.log.weight += 1 + slots.len / (4 * WORD);
@@ -133,19 +142,37 @@ impl Collector {
         }
     }
 
-    /// Accounts for values that are about to be overwritten.
+    /// Accounts for values that are about to be overwritten, and that are `counted` or not.
     #[inline]
-    pub(crate) fn forget_values(&mut self, values: impl FnOnce(&mut Tracer<'_>)) {
-        if self.is_marking() {
-            self.marker.reach_from(Shade::new(&self.space.tables), values);
+    pub(crate) fn forget_values(&mut self, counted: bool, values: impl FnOnce(&mut Tracer<'_>)) {
+        if self.is_marking() || counted && self.counts.is_some() {
+            self.shade_and_note(counted, values);
+        }
+    }
+
+    fn shade_and_note(&mut self, counted: bool, values: impl FnOnce(&mut Tracer<'_>)) {
+        let shade = self.is_marking().then(|| Shade::new(&self.space.tables));
+        let mut counts = self.counts.as_mut().filter(|_| counted);
+        let traced = self.panic.catch(|| {
+            self.marker.observe(values, |grey, edges| {
+                shade.iter().for_each(|shade| shade.visit(grey, edges));
+                counts.iter_mut().for_each(|counts| counts.note(edges));
+            });
+        });
+        // The panic will prevent the store, so some decrement may have been noted in vain.
+        if traced.is_none() {
+            self.stop_counting();
+            if self.is_marking() {
+                self.abandon_mark();
+            }
         }
     }
 
     /// Logs values that are being stored in a place that cannot be logged by address.
     pub(crate) fn log_values(&mut self, values: impl FnOnce(&mut Tracer<'_>)) {
-        let (log, old) = (&mut self.log, self.space.tables.old);
+        let (log, old, counting) = (&mut self.log, self.space.tables.old, self.counts.is_some());
         let mut keep_young = |edges: &[Address]| {
-            for &edge in edges.iter().filter(|&&edge| !old.get(edge)) {
+            for &edge in edges.iter().filter(|&&edge| counting || !old.get(edge)) {
                 log.overflowed |= log.values.try_push(edge).is_err();
                 log.weight += 1;
             }

@@ -13,17 +13,22 @@ const ROOT_CHUNK: usize = 256;
 impl Collector {
     #[inline(always)]
     pub(super) fn is_marking(&self) -> bool {
-        self.state == State::Marking
+        matches!(self.state, State::Marking | State::Mourning { .. } | State::Reviving)
     }
 
     /// Starts a cycle. The nursery has just been emptied, and the pinned objects are current.
     pub(super) fn take_snapshot(&mut self) {
         debug_assert_eq!(self.state, State::Idle);
+        self.end_reap();
         self.announce(PhaseEvent::Start(Phase::Mark));
         self.state = State::Marking;
         self.scanned = 0;
         self.pacer.start_cycle(self.counters());
         self.roots.borrow_mut().start_scan();
+        self.finalization.start_scan();
+        if let Some(counts) = &mut self.counts {
+            counts.start_scan(self.roots.borrow_mut().released.as_mut());
+        }
         self.guard_mark(|this| {
             let tables = this.space.tables;
             this.marker.reach(Shade::new(&tables), &this.pinned);
@@ -45,6 +50,9 @@ impl Collector {
         if self.space.has_doomed() {
             self.space.drop_doomed(budget, &mut self.panic);
         }
+        if self.is_reaping() && !budget.is_spent() {
+            self.reap(budget);
+        }
         if self.is_marking() && !budget.is_spent() {
             self.mark(budget);
         }
@@ -60,41 +68,68 @@ impl Collector {
     pub(super) fn mark(&mut self, budget: &mut Budget) {
         let start = Instant::now();
         self.guard_mark(|this| {
-            let shade = Shade::new(&this.space.tables);
-            loop {
-                this.scanned += this.marker.drain(&this.space, shade, 0, budget);
-                if budget.is_spent() {
-                    return;
-                }
-                let mut roots = this.roots.borrow_mut();
-                if roots.is_scanned() {
-                    break;
-                }
-                let chunk = ROOT_CHUNK.min(budget.quantum());
-                this.marker.reach_from(shade, |tracer| roots.scan(chunk, tracer));
-                if !budget.spend(chunk) {
-                    return;
-                }
+            while this.is_marking() && !budget.is_spent() {
+                this.mark_step(budget);
             }
-            if this.config.verify {
-                this.verify_mark();
-            }
-            this.start_sweep();
         });
         self.major_time += start.elapsed();
     }
 
+    fn mark_step(&mut self, budget: &mut Budget) {
+        if let State::Mourning { page } = self.state {
+            self.state = self
+                .mourn_old(page, budget)
+                .map_or(State::Reviving, |page| State::Mourning { page });
+            return;
+        }
+        self.scanned += self.marker.drain(&self.space, Shade::new(&self.space.tables), 0, budget);
+        if self.marker.depth() > 0 {
+            return;
+        }
+        let roots = self.shade_roots(ROOT_CHUNK.min(budget.quantum()));
+        budget.spend(roots);
+        if roots > 0 {
+        } else if self.state == State::Marking && self.space.has_watched() {
+            self.state = State::Mourning { page: 0 };
+        } else {
+            if self.config.verify {
+                self.verify_mark();
+            }
+            self.start_sweep();
+        }
+    }
+
+    /// Shades up to `limit` of the roots that the mark has yet to, and returns how many there were.
+    fn shade_roots(&mut self, limit: usize) -> usize {
+        let (mut table, mut shaded) = (self.roots.borrow_mut(), 0);
+        let (finalization, counts) = (&mut self.finalization, &mut self.counts);
+        let roots = std::iter::from_fn(|| {
+            table
+                .scan()
+                .or_else(|| finalization.scan())
+                .or_else(|| counts.as_mut()?.scan())
+                .or_else(|| {
+                    let revived = finalization.revive()?;
+                    counts.iter().for_each(|counts| counts.table.increment(revived));
+                    Some(revived)
+                })
+        });
+        self.marker.reach_from(Shade::new(&self.space.tables), |tracer| {
+            shaded = roots.take(limit).map(|root| tracer.push(root)).count();
+        });
+        shaded
+    }
+
     /// Runs part of a mark. If it panics, some object has been missed, so all must be kept.
     fn guard_mark(&mut self, part: impl FnOnce(&mut Self)) {
-        if self.guard(part).is_none() {
+        if self.guard(part).is_none() && self.is_marking() {
             self.abandon_mark();
         }
     }
 
     /// Ends a mark early, keeping every object.
     pub(super) fn abandon_mark(&mut self) {
-        let shade = Shade::new(&self.space.tables);
-        self.marker.reach_from(shade, |tracer| self.roots.borrow_mut().scan(usize::MAX, tracer));
+        self.shade_roots(usize::MAX);
         self.marker.truncate(0);
         self.space.blacken_all();
         self.start_sweep();
@@ -111,10 +146,12 @@ impl Collector {
         let start = Instant::now();
         let finished = self.space.sweep(budget);
         self.major_time += start.elapsed();
-        if finished {
+        // Dependent memory is released by `Drop`, so the live size is known only after that.
+        if finished && self.space.drop_doomed(budget, &mut self.panic) {
             self.state = State::Idle;
             self.pacer.end_cycle(self.counters());
             self.recorder.count_major();
+            self.check_queues_are_drained();
             self.announce(PhaseEvent::End(Phase::Sweep));
         }
     }

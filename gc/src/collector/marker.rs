@@ -8,7 +8,7 @@ use std::cell::Cell;
 
 use crate::budget::Budget;
 use crate::os::prefetch;
-use crate::space::{Address, CellBitmap, SCAN_STEP, Space, Tables};
+use crate::space::{Address, CellBitmap, Flags, SCAN_STEP, Space, Tables};
 use crate::trace::{EdgeBuffer, Sink, Tracer};
 
 /// Enough objects that one wait for memory is spread thinly over them.
@@ -27,7 +27,7 @@ pub(super) struct GreyStack {
 
 impl GreyStack {
     #[inline(always)]
-    fn push(&self, entry: Address) {
+    pub(super) fn push(&self, entry: Address) {
         // SAFETY: the table has room for an entry per object.
         unsafe { self.entries.add(self.len.get()).write(entry) };
         self.len.set(self.len.get() + 1);
@@ -68,7 +68,11 @@ impl GreyStack {
 
 /// What it means for a trace to reach an object.
 pub(super) trait Visit: Copy {
+    const IS_YOUNG: bool;
+
     fn visit(self, grey: &GreyStack, edges: &[Address]);
+
+    fn is_reached(self, object: Address) -> bool;
 }
 
 /// A young collection makes young objects old.
@@ -82,6 +86,11 @@ impl Promote {
 }
 
 impl Visit for Promote {
+    const IS_YOUNG: bool = true;
+
+    fn is_reached(self, object: Address) -> bool {
+        self.0.get(object)
+    }
     #[inline(always)]
     fn visit(self, grey: &GreyStack, edges: &[Address]) {
         grey.reach::<true>(self.0, edges);
@@ -99,6 +108,11 @@ impl Shade {
 }
 
 impl Visit for Shade {
+    const IS_YOUNG: bool = false;
+
+    fn is_reached(self, object: Address) -> bool {
+        !self.0.get(object)
+    }
     #[inline(always)]
     fn visit(self, grey: &GreyStack, edges: &[Address]) {
         grey.reach::<false>(self.0, edges);
@@ -128,7 +142,11 @@ pub(super) struct Marker {
 impl Marker {
     pub(super) fn new(tables: &Tables) -> Self {
         let grey = GreyStack { entries: tables.grey_stack.pointer(), len: Cell::new(0) };
-        let room = BatchRoom { plain: [(Address::NULL, 0); _], opaque: [Address::NULL; _] };
+        let room = BatchRoom {
+            plain: [(Address::NULL, 0); _],
+            opaque: [Address::NULL; _],
+            linked: [Address::NULL; _],
+        };
         Self { grey, edges: EdgeBuffer::new(), room: Box::new(room) }
     }
 
@@ -158,12 +176,22 @@ impl Marker {
         filter.edges
     }
 
+    /// Passes what `source` reports to `sink`, with the stack on which it may shade it.
+    #[inline]
+    pub(super) fn observe(
+        &mut self,
+        source: impl FnOnce(&mut Tracer<'_>),
+        mut sink: impl FnMut(&GreyStack, &[Address]),
+    ) {
+        Tracer::collect(&mut self.edges, &mut |edges: &[Address]| sink(&self.grey, edges), source);
+    }
+
     /// Scans grey objects until only `depth` are left or the budget is spent. Returns the bytes of
     /// the objects scanned.
-    pub(super) fn drain(
+    pub(super) fn drain<V: Visit>(
         &mut self,
         space: &Space,
-        visit: impl Visit,
+        visit: V,
         depth: usize,
         budget: &mut Budget,
     ) -> usize {
@@ -171,13 +199,16 @@ impl Marker {
         let (size, mut scanned) = (BATCH.min(budget.quantum()), 0);
         while grey.len.get() > depth {
             let top = grey.top(size.min(grey.len.get() - depth));
-            let Batch { taken, plain, opaque, bytes } = self.room.sort(tables, top);
+            let Batch { taken, plain, opaque, linked, bytes } = self.room.sort(tables, top);
             grey.len.set(grey.len.get() - taken);
             let mut filter = Filter { visit, grey, edges: 0 };
             let mut unfinished = 0;
             Tracer::collect(&mut self.edges, &mut filter, |tracer| {
                 // SAFETY: only allocated objects are grey, and these are their descriptors' masks.
                 unsafe { tracer.push_slots(plain) };
+                for &object in linked {
+                    space.trace_links(object, V::IS_YOUNG, |other| visit.is_reached(other), tracer);
+                }
                 for &entry in opaque {
                     let (object, from) =
                         if entry.0 & RESUME == 0 { (entry, 0) } else { resume_point(space, entry) };
@@ -192,7 +223,8 @@ impl Marker {
             });
             scanned += bytes;
             // A step of a long object takes time even if all its slots are empty.
-            if !budget.spend(taken + filter.edges + unfinished * SCAN_STEP / 32) {
+            if !budget.spend(taken + filter.edges + 4 * linked.len() + unfinished * SCAN_STEP / 32)
+            {
                 break;
             }
         }
@@ -207,6 +239,8 @@ struct Batch<'b> {
     /// Objects of plain layout, with their masks.
     plain: &'b [(Address, u64)],
     opaque: &'b [Address],
+    /// Those, with or without pointers, that may be links or their keys.
+    linked: &'b [Address],
     /// The size of all the objects. A long one counts a step at a time, so that pacing follows it.
     bytes: usize,
 }
@@ -214,6 +248,7 @@ struct Batch<'b> {
 struct BatchRoom {
     plain: [(Address, u64); BATCH],
     opaque: [Address; BATCH],
+    linked: [Address; BATCH],
 }
 
 impl BatchRoom {
@@ -221,10 +256,15 @@ impl BatchRoom {
     #[inline(always)]
     fn sort(&mut self, tables: &Tables, entries: &[Address]) -> Batch<'_> {
         let (mut plain, mut opaque, mut bytes, mut opaque_bytes) = (BATCH, BATCH, 0, 0);
-        let (tables, mut rest) = (*tables, entries.iter());
+        let (tables, mut rest, mut linked) = (*tables, entries.iter(), 0);
         while let Some(&entry) = rest.next_back() {
             let page = tables.page_of(entry);
             let (size, descriptor) = (page.object_size(), page.descriptor());
+            if page.has(Flags::LINKS | Flags::KEYS) && entry.0 & RESUME == 0 {
+                prefetch(entry.0);
+                self.linked[linked % BATCH] = entry;
+                linked += 1;
+            }
             if descriptor.slots != 0 {
                 prefetch(entry.0);
                 plain -= 1;
@@ -243,7 +283,13 @@ impl BatchRoom {
             }
         }
         let (plain, opaque) = (&self.plain[plain..], &self.opaque[opaque..]);
-        Batch { taken: entries.len() - rest.len(), plain, opaque, bytes: bytes + opaque_bytes }
+        Batch {
+            taken: entries.len() - rest.len(),
+            plain,
+            opaque,
+            linked: &self.linked[..linked],
+            bytes: bytes + opaque_bytes,
+        }
     }
 }
 

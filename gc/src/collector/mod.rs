@@ -8,12 +8,19 @@
 //!    ([`major`]): it shades what the stack and the open roots hold.
 //! 4. Slices of marking follow the grey objects and the root table. The barrier shades what it is
 //!    about to overwrite, and promoted objects are black, so nothing has to be scanned again.
-//! 5. When nothing is grey, what is still white is dead. Slices of sweeping free it, or doom it if
-//!    it has `Drop`, and make the rest white again. Further slices drop the doomed.
+//! 5. When nothing is grey, what is still white is unreachable. If any objects are watched
+//!    ([`finalization`]), slices clear the weak references to white objects, queue the watched ones,
+//!    and mark from those, with the barrier still on.
+//! 6. Slices of sweeping free what is white, or doom it if it has `Drop`, clear its ephemerons, and
+//!    make the rest white again. Further slices drop the doomed.
+//!
+//! With counting on ([`counts`]), each young collection between cycles also starts a reap.
 //!
 //! Only steps 2 and 3 need roots. [`schedule`] decides when each step runs, on the pacer's advice.
 
 mod ambiguous;
+mod counts;
+mod finalization;
 mod log;
 mod major;
 mod marker;
@@ -30,6 +37,8 @@ use std::rc::Rc;
 use std::time::Duration;
 
 pub(crate) use ambiguous::Transient;
+use counts::Counts;
+use finalization::Finalization;
 use log::Log;
 pub(crate) use log::{Slots, TraceSlots};
 use marker::Marker;
@@ -38,16 +47,23 @@ pub(crate) use roots::RootTable;
 pub(crate) use schedule::Collection;
 
 use crate::config::Config;
+use crate::dependent::Ledger;
 use crate::metrics::{HeapSize, Recorder, Stats};
 use crate::pacer::{Counters, Pacer};
 use crate::phase::{Callbacks, PhaseEvent};
-use crate::space::{Address, Space};
+use crate::space::{Address, Space, Watch};
 use crate::unwind::HeldPanic;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 enum State {
     Idle,
     Marking,
+    /// Clearing the weak references to white objects and noting the watched ones, from this page on.
+    Mourning {
+        page: usize,
+    },
+    /// Queueing those, and marking from them.
+    Reviving,
     Sweeping,
 }
 
@@ -63,9 +79,15 @@ pub(crate) struct Collector {
     pacer: Pacer,
     marker: Marker,
     log: Log,
+    finalization: Finalization,
+    /// Present while counting is on.
+    counts: Option<Counts>,
+    pub(crate) ledger: Rc<Ledger>,
     open: Vec<OpenRoot>,
     /// What the transient roots point at. Meaningful only during a collection.
     pinned: Vec<Address>,
+    /// Scratch room for a young collection.
+    unreached: Vec<Address>,
     /// The bytes that the running mark has scanned.
     scanned: usize,
     /// How often the barrier has taken its slow path.
@@ -79,12 +101,14 @@ pub(crate) struct Collector {
 
 impl Collector {
     pub(crate) fn new(config: Config) -> io::Result<Self> {
-        let space = Space::new(config.reserve, config.stress)?;
+        let space = Space::new(config.reserve, config.stress, config.counting)?;
+        let mut roots = RootTable::default();
+        roots.released = config.counting.then(Default::default);
         if config.pause.is_none() {
             space.memory.prefer_huge_pages();
         }
         Ok(Self {
-            roots: Rc::default(),
+            roots: Rc::new(RefCell::new(roots)),
             entry: CLOSED + 1,
             recorder: Recorder::new(&config),
             callbacks: Callbacks::default(),
@@ -93,8 +117,12 @@ impl Collector {
             pacer: Pacer::new(&config),
             marker: Marker::new(&space.tables),
             log: Log::default(),
+            finalization: Finalization::default(),
+            counts: config.counting.then(|| Counts::new(&space.tables)),
+            ledger: Rc::default(),
             open: Vec::new(),
             pinned: Vec::new(),
+            unreached: Vec::new(),
             scanned: 0,
             barriers: 0,
             major_time: Duration::ZERO,
@@ -138,6 +166,7 @@ impl Collector {
             old: usage.old,
             doomed: usage.doomed,
             scanned: self.scanned,
+            dependent: self.ledger.outstanding(),
         }
     }
 
@@ -152,6 +181,9 @@ impl Collector {
             heap_bytes: size.pages,
             goal_bytes: size.goal,
             roots: self.roots.borrow().len(),
+            reaped_bytes: usage.reaped,
+            dependent_bytes: self.ledger.outstanding(),
+            queued_objects: Watch::ALL.map(|watch| self.queued(watch)).iter().sum(),
             ..self.recorder.stats()
         }
     }

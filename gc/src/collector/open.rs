@@ -42,7 +42,7 @@ impl Collector {
     /// Opens a root that is closed.
     pub(crate) fn open_root(&mut self, root: OpenRoot) {
         let tables = self.space.tables;
-        self.forget_values(|tracer| root.trace_contents(&tables, tracer));
+        self.forget_values(true, |tracer| root.trace_contents(&tables, tracer));
         self.open.push(root);
         root.set_armed(&tables, false);
     }
@@ -67,5 +67,11 @@ impl Collector {
             root.set_armed(&tables, !in_use);
             in_use
         });
+        drop(table);
+        // The collection has counted their contents, which may change again at once.
+        for index in 0..self.open.len() * usize::from(self.counts.is_some()) {
+            let root = self.open[index];
+            self.forget_values(true, |tracer| root.trace_contents(&tables, tracer));
+        }
     }
 }

@@ -8,7 +8,6 @@ use std::ops::Range;
 
 use crate::chunked::Chunked;
 use crate::space::Address;
-use crate::trace::Tracer;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 enum Entry {
@@ -30,6 +29,8 @@ pub(crate) struct RootTable {
     fresh: Chunked<u32>,
     unscanned: Range<usize>,
     held: usize,
+    /// With counting on, the objects of the old entries that have been removed.
+    pub(super) released: Option<Chunked<Address>>,
 }
 
 impl RootTable {
@@ -52,6 +53,11 @@ impl RootTable {
 
     pub(crate) fn remove(&mut self, index: u32) {
         self.held -= 1;
+        if let (Some(released), Entry::Held(object)) =
+            (&mut self.released, self.entries[index as usize])
+        {
+            _ = released.try_push(object);
+        }
         match self.entries[index as usize] {
             Entry::Held(object) if self.unscanned.contains(&(index as usize)) => {
                 self.entries[index as usize] = Entry::Released(object);
@@ -90,23 +96,17 @@ impl RootTable {
         self.unscanned = 0..self.entries.len();
     }
 
-    pub(super) fn is_scanned(&self) -> bool {
-        self.unscanned.is_empty()
-    }
-
-    /// Reports the next `limit` entries of the snapshot.
-    pub(super) fn scan(&mut self, limit: usize, tracer: &mut Tracer<'_>) {
-        for _ in 0..limit {
-            let Some(index) = self.unscanned.next() else { return };
-            match self.entries[index] {
-                Entry::Held(object) => tracer.push(object),
-                Entry::Released(object) => {
-                    tracer.push(object);
-                    self.free(index as u32);
-                }
-                Entry::Free { .. } | Entry::Fresh(_) => {}
+    /// The object of the snapshot's next entry, which is null if it has none.
+    pub(super) fn scan(&mut self) -> Option<Address> {
+        let index = self.unscanned.next()?;
+        Some(match self.entries[index] {
+            Entry::Held(object) => object,
+            Entry::Released(object) => {
+                self.free(index as u32);
+                object
             }
-        }
+            Entry::Free { .. } | Entry::Fresh(_) => Address::NULL,
+        })
     }
 
     /// The object of every handle.

@@ -19,6 +19,8 @@ pub(crate) enum Collection {
     Paced,
     /// A young collection that traces to the end.
     Young,
+    /// The same, once any major cycle has ended, so that a reap can follow.
+    Reap,
     /// A young collection within the pause target, and the snapshot of a major cycle.
     Snapshot,
     /// Frees everything that is unreachable.
@@ -29,7 +31,7 @@ impl Collector {
     /// Whether it is time for a young collection.
     #[inline]
     pub(crate) fn is_collection_due(&self) -> bool {
-        self.space.usage.young >= self.pacer.nursery()
+        self.space.usage.young.saturating_add(self.ledger.young()) >= self.pacer.nursery()
             || self.log_weight() >= self.pacer.log_limit()
             || self.config.stress
     }
@@ -37,12 +39,14 @@ impl Collector {
     /// Whether the next young collection would overrun the pause target even without tracing.
     #[inline]
     pub(crate) fn is_promotion_due(&self) -> bool {
-        self.pacer.must_promote(self.space.usage.young, self.log_weight())
+        self.counts.is_none() && self.pacer.must_promote(self.space.usage.young, self.log_weight())
     }
 
     #[inline]
     fn log_weight(&self) -> usize {
-        self.log.weight() + self.roots.borrow().fresh_len()
+        self.log.weight()
+            + self.roots.borrow().fresh_len()
+            + self.counts.as_ref().map_or(0, |counts| counts.weak_pins)
     }
 
     /// Collects from the roots and the pinned objects. Needs exact frontiers.
@@ -55,8 +59,11 @@ impl Collector {
         self.pause(kind, start, |this| match collection {
             Collection::Paced if this.config.stress => this.collect_for_stress(start),
             Collection::Paced => this.collect_paced(start),
-            Collection::Young => {
-                this.collect_nursery(&mut Budget::unlimited());
+            Collection::Young | Collection::Reap => {
+                if collection == Collection::Reap && this.counts.is_some() {
+                    this.advance(&mut Budget::unlimited());
+                }
+                this.collect_and_reap();
                 this.space.drop_doomed(&mut Budget::unlimited(), &mut this.panic);
                 this.snapshot_if_due();
             }
@@ -72,7 +79,9 @@ impl Collector {
 
     fn collect_paced(&mut self, start: Instant) {
         let (young, promoted) = (self.space.usage.young, self.space.usage.promoted);
-        if self.pacer.should_trace() {
+        if self.counts.is_some() {
+            self.collect_nursery(&mut Budget::unlimited());
+        } else if self.pacer.should_trace() {
             let survival = self.collect_nursery(&mut self.budget(start, self.pacer.young_time()));
             let survived = (self.space.usage.promoted - promoted) as usize;
             let overran = survival == Survival::All;
@@ -85,6 +94,11 @@ impl Collector {
         } else {
             self.promote_nursery();
         }
+        // Dead holders of dependent memory would otherwise pass for growth of the old generation.
+        if self.ledger.outstanding() > 0 {
+            self.space
+                .drop_doomed(&mut self.budget(start, self.pacer.slice_time()), &mut self.panic);
+        }
         self.snapshot_if_due();
         // A program whose every allocation fills the nursery offers no other time for slices.
         if self.is_slice_due() {
@@ -92,8 +106,15 @@ impl Collector {
         }
     }
 
-    fn collect_for_stress(&mut self, start: Instant) {
+    fn collect_and_reap(&mut self) {
         self.collect_nursery(&mut Budget::unlimited());
+        if self.is_reaping() {
+            self.reap(&mut Budget::unlimited());
+        }
+    }
+
+    fn collect_for_stress(&mut self, start: Instant) {
+        self.collect_and_reap();
         if self.state == State::Idle {
             self.take_snapshot();
         }
@@ -107,13 +128,17 @@ impl Collector {
             self.abandon_mark();
         }
         self.advance(&mut Budget::unlimited());
-        self.collect_nursery(&mut Budget::unlimited());
+        self.collect_and_reap();
         self.take_snapshot();
         self.advance(&mut Budget::unlimited());
     }
 
     fn snapshot_if_due(&mut self) {
-        if self.state == State::Idle && self.pacer.should_start_cycle(self.counters()) {
+        let now = self.counters();
+        // Until reaping has caught up, the old generation looks larger than it is.
+        let is_lagging = self.counts.as_ref().is_some_and(|counts| !counts.is_caught_up)
+            && !self.pacer.is_overrun(now);
+        if self.state == State::Idle && !is_lagging && self.pacer.should_start_cycle(now) {
             self.take_snapshot();
         }
     }
@@ -125,7 +150,7 @@ impl Collector {
 
     /// Whether there is work that needs no roots.
     pub(crate) fn has_pending_work(&self) -> bool {
-        self.state != State::Idle || self.space.has_doomed()
+        self.state != State::Idle || self.space.has_doomed() || self.is_reaping()
     }
 
     /// The collection that would best use spare time, if any would.
@@ -153,7 +178,7 @@ impl Collector {
         }
     }
 
-    /// Pays for an object that takes pages of its own.
+    /// Pays for a large object, or for much dependent memory.
     pub(crate) fn pay_for_large(&mut self, size: usize) {
         if self.has_pending_work()
             && let Some(toll) = self.pacer.toll(size, self.counters())
@@ -165,8 +190,9 @@ impl Collector {
     fn pending_kind(&self) -> PauseKind {
         match self.state {
             _ if self.space.has_doomed() => PauseKind::Drop,
-            State::Marking => PauseKind::Mark,
-            State::Sweeping | State::Idle => PauseKind::Sweep,
+            State::Idle => PauseKind::Reap,
+            State::Marking | State::Mourning { .. } | State::Reviving => PauseKind::Mark,
+            State::Sweeping => PauseKind::Sweep,
         }
     }
 
@@ -185,8 +211,9 @@ impl Collector {
             return false;
         }
         let now = self.counters();
-        let is_pending =
-            !self.is_marking() || self.space.has_doomed() || self.pacer.is_mark_behind(now);
+        let is_pending = self.state != State::Marking
+            || self.space.has_doomed()
+            || self.pacer.is_mark_behind(now);
         is_pending && self.pacer.may_pause(now)
     }
 
@@ -202,6 +229,7 @@ impl Collector {
 
     fn pause(&mut self, kind: PauseKind, start: Instant, work: impl FnOnce(&mut Self)) {
         work(self);
+        self.announce_queued();
         let span = self.recorder.record_pause(kind, start, self.size());
         self.pacer.paused(span);
     }

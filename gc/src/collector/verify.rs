@@ -3,9 +3,12 @@
 //! It shares only the objects' own `Trace` code with the real one: no log, no grey stack, and no
 //! mark bits. A failure panics with the invariant's name, and the collection frees nothing.
 
+use std::collections::HashMap;
+
 use bitvec::vec::BitVec;
 
 use super::Collector;
+use super::counts::{Counts, SATURATED};
 use crate::space::{Address, GRANULE};
 use crate::trace::{EdgeBuffer, Tracer};
 
@@ -20,12 +23,51 @@ const BARRIER_HINT: &str =
     "a store skipped the write barrier, or a `Trace` changed what it reports";
 
 impl Collector {
-    /// Checks **Remembered**, once a young trace has finished.
+    /// Checks **Remembered** and **Counted**, once a young trace has finished.
     pub(super) fn verify_young_trace(&self) {
-        let tables = self.space.tables;
-        for reached in self.reachable() {
+        let (tables, reachable) = (self.space.tables, self.reachable());
+        for &reached in &reachable {
             if !tables.old.get(reached.object) {
                 self.fail("Remembered", reached, "was missed by a young collection", BARRIER_HINT);
+            }
+        }
+        if let Some(counts) = &self.counts {
+            self.verify_counts(counts, &reachable);
+        }
+    }
+
+    fn verify_counts(&self, counts: &Counts, reachable: &[Reached]) {
+        let (mut needed, mut buffer) = (HashMap::<Address, usize>::new(), EdgeBuffer::new());
+        let mut count = |edges: &[Address]| {
+            edges.iter().for_each(|&edge| *needed.entry(edge).or_default() += 1)
+        };
+        let roots = self.roots.borrow();
+        Tracer::collect(&mut buffer, &mut count, |tracer| {
+            let released = roots.released.iter().flat_map(|released| released.iter().copied());
+            let outside = roots.objects().chain(released).chain(self.finalization.queued());
+            outside.chain(counts.decrements()).for_each(|object| tracer.push(object));
+            for &Reached { object, .. } in reachable {
+                // A young key that was not reached is about to be cleared, with its link.
+                if self.space.link_at(object).is_none_or(|link| {
+                    link.is_weak_reference() || self.space.tables.old.get(link.key())
+                }) {
+                    // SAFETY: the object is allocated.
+                    unsafe {
+                        self.space.tables.page_of(object).descriptor().scan_all(object, tracer)
+                    };
+                }
+            }
+        });
+        for &reached in reachable {
+            let (stored, needed) =
+                (counts.table.count(reached.object), needed.get(&reached.object).map_or(0, |&n| n));
+            if stored != SATURATED && usize::from(stored) < needed {
+                self.fail(
+                    "Counted",
+                    reached,
+                    &format!("has a count of {stored} for {needed} pointers"),
+                    BARRIER_HINT,
+                );
             }
         }
     }
@@ -64,33 +106,53 @@ impl Collector {
     fn reachable(&self) -> Vec<Reached> {
         let (heap, mut buffer) = (self.space.touched(), EdgeBuffer::new());
         let mut seen = BitVec::<usize>::repeat(false, heap.len / GRANULE);
-        let mut found = Vec::new();
+        let (mut found, bit) = (Vec::new(), |object: Address| (object - heap.start) / GRANULE);
         let mut add = |found: &mut Vec<Reached>, reached: Reached| {
             if self.space.object_at(reached.object) != Some(reached.object) {
                 let hint = "it was held across an allocation where the collector could not see it";
                 self.fail("Frontier", reached, "is not allocated", hint);
             }
-            if !seen.replace((reached.object - heap.start) / GRANULE, true) {
+            if !seen.replace(bit(reached.object), true) {
                 found.push(reached);
             }
         };
         let open = self.open.iter().map(|root| root.object);
-        for object in self.roots.borrow().objects().chain(open).chain(self.pinned.iter().copied()) {
+        let transient = open.chain(self.pinned.iter().copied()).chain(self.finalization.queued());
+        for object in self.roots.borrow().objects().chain(transient) {
             add(&mut found, Reached { object, parent: None });
         }
-        let mut next = 0;
+        // The values of links, by the key that they wait for.
+        let mut waiting = HashMap::<Address, Vec<Reached>>::new();
+        let (mut next, mut scanned) = (0, BitVec::<usize>::repeat(false, heap.len / GRANULE));
         while let Some(&Reached { object: parent, .. }) = found.get(next) {
+            next += 1;
+            scanned.set(bit(parent), true);
+            if !waiting.is_empty() {
+                waiting
+                    .remove(&parent)
+                    .into_iter()
+                    .flatten()
+                    .for_each(|value| add(&mut found, value));
+            }
+            if let Some(link) = self.space.link_at(parent).filter(|link| !link.is_weak_reference())
+            {
+                let value = Reached { object: link.value(), parent: Some(parent) };
+                match scanned[bit(link.key())] {
+                    true => add(&mut found, value),
+                    false => waiting.entry(link.key()).or_default().push(value),
+                }
+                continue;
+            }
             let mut children = |edges: &[Address]| {
                 edges
                     .iter()
                     .for_each(|&object| add(&mut found, Reached { object, parent: Some(parent) }));
             };
             let descriptor = self.space.tables.page_of(parent).descriptor();
-            // SAFETY: `add` checked that the object is allocated.
-            Tracer::collect(&mut buffer, &mut children, |tracer| unsafe {
-                descriptor.scan_all(parent, tracer)
+            Tracer::collect(&mut buffer, &mut children, |tracer| {
+                // SAFETY: `add` checked that the object is allocated.
+                unsafe { descriptor.scan_all(parent, tracer) }
             });
-            next += 1;
         }
         found
     }

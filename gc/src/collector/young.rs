@@ -1,7 +1,7 @@
 //! Young collections, which trace in place from the roots and the log.
 
-use super::Collector;
-use super::marker::Promote;
+use super::marker::{Promote, Visit};
+use super::{Collector, State};
 use crate::budget::Budget;
 use crate::phase::{Phase, PhaseEvent};
 use crate::space::Survival;
@@ -13,9 +13,14 @@ impl Collector {
     /// Collects the nursery from the pinned objects, unless that takes more than the budget.
     pub(super) fn collect_nursery(&mut self, budget: &mut Budget) -> Survival {
         self.announce(PhaseEvent::Start(Phase::Young));
-        let depth = self.marker.depth();
-        let traced =
-            !self.log.overflowed && self.guard(|this| this.trace_nursery(budget)) == Some(true);
+        let (depth, tables) = (self.marker.depth(), self.space.tables);
+        let trace = |this: &mut Self| match this.counts.as_ref().map(|counts| counts.visit(&tables))
+        {
+            // Every survivor has to be counted, so this trace cannot give up.
+            Some(visit) => this.trace_nursery(visit, &mut Budget::unlimited()),
+            None => this.trace_nursery(Promote::new(&tables), budget),
+        };
+        let traced = !self.log.overflowed && self.guard(trace) == Some(true);
         self.marker.truncate(depth);
         let survival = if traced { Survival::Traced } else { Survival::All };
         self.empty_nursery(survival);
@@ -29,30 +34,36 @@ impl Collector {
     }
 
     fn empty_nursery(&mut self, survival: Survival) {
+        if survival == Survival::All {
+            self.stop_counting();
+        }
+        self.ledger.age();
         self.log.clear(self.space.tables.armed);
         self.roots.borrow_mut().take_fresh(|_| ());
         self.space.retire_nursery(survival, self.is_marking());
-        self.close_roots();
         self.pacer.young_ended(self.counters());
         self.recorder.count_young(survival == Survival::Traced);
         self.announce(PhaseEvent::End(Phase::Young));
+        self.start_reap();
+        self.close_roots();
     }
 
     /// Marks the reachable young objects old. Returns whether it finished.
-    fn trace_nursery(&mut self, budget: &mut Budget) -> bool {
+    fn trace_nursery(&mut self, promote: impl Visit, budget: &mut Budget) -> bool {
         let (tables, depth) = (self.space.tables, self.marker.depth());
-        let promote = Promote::new(&tables);
+        // A young open root is scanned when it is promoted, like any other object.
+        self.unreached.clear();
+        self.unreached
+            .extend(self.open.iter().map(|root| root.object).filter(|&root| tables.old.get(root)));
+        self.pinned.extend(self.open.iter().map(|root| root.object));
+        self.reach_pinned();
         self.marker.reach_from(promote, |tracer| {
-            for root in &self.open {
-                // A young one is scanned when it is promoted, like any other object.
-                match tables.old.get(root.object) {
-                    true => root.trace_contents(&tables, tracer),
-                    false => tracer.push(root.object),
-                }
+            for &root in &self.unreached {
+                // SAFETY: an open root stays allocated.
+                unsafe { tables.page_of(root).descriptor().scan_all(root, tracer) };
             }
             self.roots.borrow_mut().take_fresh(|object| tracer.push(object));
         });
-        self.marker.reach(promote, &self.pinned);
         let (batch, mut read) = (LOG_BATCH.min(budget.quantum()), 0);
         loop {
             let edges = self
@@ -65,11 +76,34 @@ impl Collector {
                 return false;
             }
         }
-        self.marker.drain(&self.space, promote, depth, budget);
-        let finished = self.marker.depth() == depth;
+        let drain = |this: &mut Self, budget: &mut Budget| {
+            this.marker.drain(&this.space, promote, depth, budget);
+            this.marker.depth() == depth
+        };
+        let finished =
+            drain(self, budget) && self.revive_young(promote, budget) && drain(self, budget);
         if finished && self.config.verify {
             self.verify_young_trace();
         }
         finished
+    }
+
+    /// Promotes the pinned objects. Pointers from the stack are not counted, but block reaps.
+    fn reach_pinned(&mut self) {
+        let (tables, may_reap) = (self.space.tables, self.state == State::Idle);
+        let promote = Promote::new(&tables);
+        let Some(counts) = &mut self.counts else {
+            return self.marker.reach(promote, &self.pinned);
+        };
+        counts.unpin_all();
+        for &object in &self.pinned {
+            if !tables.old.get(object) {
+                counts.pin_young(object);
+                self.marker.reach(promote, &[object]);
+            } else if may_reap {
+                // During a cycle a stale word could pin what the sweep is about to free.
+                counts.pin(object);
+            }
+        }
     }
 }

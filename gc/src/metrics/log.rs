@@ -137,6 +137,7 @@ impl EventRing {
 
     pub(super) fn follow(&mut self, event: PhaseEvent, now: Duration) {
         match event {
+            PhaseEvent::Queued => {}
             PhaseEvent::Start(phase) => self.running.push((phase, now)),
             PhaseEvent::End(phase) => {
                 if let Some(index) = self.running.iter().rposition(|(other, _)| *other == phase) {

@@ -30,6 +30,8 @@ pub enum PauseKind {
     Sweep,
     /// A slice of running `Drop`.
     Drop,
+    /// A slice of freeing what reference counting has found dead.
+    Reap,
     /// A full collection, on request or because memory ran out.
     Full,
     /// Work in time that the program offered, through `step` or `idle`.

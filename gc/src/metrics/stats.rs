@@ -19,6 +19,8 @@ pub struct Stats {
     pub allocated_bytes: u64,
     /// All that ever became old.
     pub promoted_bytes: u64,
+    /// All that reference counting ever freed.
+    pub reaped_bytes: u64,
     /// The objects that exist now, reachable or not.
     pub object_bytes: usize,
     /// What the last major cycle found reachable. It is 0 before the first.
@@ -29,6 +31,10 @@ pub struct Stats {
     pub goal_bytes: usize,
     /// The number of `Root` and `Registered` handles.
     pub roots: usize,
+    /// What objects own outside the heap now, as far as they have been charged for it.
+    pub dependent_bytes: usize,
+    /// Dead objects that are waiting for `run_finalizers` or `next_dead`.
+    pub queued_objects: usize,
     /// Young collections that traced to the end.
     pub young_collections: u64,
     /// Young collections that kept every object.
@@ -59,6 +65,16 @@ impl Stats {
             0 => "live size not measured yet".into(),
             _ => format!("{} live at the last major cycle", bytes(self.live_bytes as u64)),
         };
+        let unless_zero =
+            |amount: u64, text: String| if amount == 0 { String::new() } else { text };
+        let reaped =
+            unless_zero(self.reaped_bytes, format!(" and {} reaped", bytes(self.reaped_bytes)));
+        let dependent = self.dependent_bytes as u64;
+        let dependent = unless_zero(dependent, format!(", {} dependent", bytes(dependent)));
+        let queued = unless_zero(
+            self.queued_objects as u64,
+            format!(", {} queued for finalizing", self.queued_objects),
+        );
         let collections = format!(
             "{} young, {} untraced, {} major, {} deferred",
             self.young_collections,
@@ -68,8 +84,8 @@ impl Stats {
         );
         [
             ("elapsed", format!("{}, {:.1}% of it paused", time(self.elapsed), 100.0 * paused)),
-            ("allocated", format!("{allocated}, of which {promoted} promoted")),
-            ("heap", format!("{}, {live}", bytes(self.heap_bytes as u64))),
+            ("allocated", format!("{allocated}, of which {promoted} promoted{reaped}")),
+            ("heap", format!("{}, {live}{dependent}{queued}", bytes(self.heap_bytes as u64))),
             ("collections", collections),
         ]
     }

@@ -33,6 +33,12 @@ impl<'h> Mutator<'h> {
     /// ```
     #[inline(always)]
     pub fn alloc<T: Trace + 'h>(&self, value: T) -> Gc<'h, T> {
+        self.alloc_unchecked(value)
+    }
+
+    /// Allocates a value even if its type has to be finalized.
+    #[inline(always)]
+    pub(crate) fn alloc_unchecked<T: Trace + 'h>(&self, value: T) -> Gc<'h, T> {
         let cell = self.take_cell_for(Request::fixed::<T>(Descriptor::of::<T>()), &value);
         // SAFETY: the cell is new, fits a `T`, and is on a page with `T`'s descriptor.
         unsafe {

@@ -85,7 +85,7 @@ impl Mutator<'_> {
         // A local variable is scanned whole, or cannot outlive the deferral of collection.
         if !is_on_thread_stack(place.0) {
             self.slow_barrier(|collector| {
-                collector.forget_values(old);
+                collector.forget_values(false, old);
                 collector.log_values(new);
             });
         }

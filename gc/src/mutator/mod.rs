@@ -18,6 +18,7 @@ pub(crate) use barrier::trace_slots;
 pub(crate) use entered::may_be_in_a_heap;
 
 use crate::collector::{Collection, Collector, EntryNumber, RootTable};
+use crate::dependent::Ledger;
 use crate::space::{Address, Cursors, Tables};
 use crate::{Config, Stats};
 
@@ -32,6 +33,7 @@ pub struct Mutator<'h> {
     cursors: Cursors,
     pub(crate) tables: Tables,
     pub(crate) roots: Rc<RefCell<RootTable>>,
+    pub(crate) ledger: Rc<Ledger>,
     /// A copy of the collector's, for the fast path of opening a root.
     pub(crate) entry: Cell<EntryNumber>,
     /// Where the scan of the native stack ends, inside `run`.
@@ -84,6 +86,7 @@ impl<'h> Mutator<'h> {
             cursors: Cursors::new(),
             tables: collector.space.tables,
             roots: collector.roots.clone(),
+            ledger: collector.ledger.clone(),
             entry: Cell::new(collector.entry),
             stack_base: Cell::new(None),
             deferrals: Cell::new(0),

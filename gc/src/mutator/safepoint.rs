@@ -5,6 +5,7 @@ use std::time::{Duration, Instant};
 use super::{Mutator, NOTHING_PENDING, OnExit, Pending};
 use crate::collector::{Collection, Collector, Transient};
 use crate::os::{StackWords, scan_stack};
+use crate::space::PAGE_SIZE;
 
 impl Mutator<'_> {
     /// Frees and drops every object that neither a root nor the stack leads to.
@@ -18,6 +19,35 @@ impl Mutator<'_> {
     /// Like [`collect`](Self::collect), but frees only young objects.
     pub fn collect_young(&self) -> bool {
         self.try_collect(Collection::Young, NOTHING_PENDING)
+    }
+
+    /// With [counting](crate::Config::counting) on, frees and drops all the garbage that counting can
+    /// find, after finishing any major cycle. Otherwise it is [`collect_young`](Self::collect_young).
+    pub fn reap(&self) -> bool {
+        self.try_collect(Collection::Reap, NOTHING_PENDING)
+    }
+
+    /// Does the collector work that `bytes` more of dependent memory call for. It is a part of
+    /// allocating the `pending` value, whose charges have just been entered.
+    #[inline]
+    pub(crate) fn pay_for_charge(&self, bytes: usize, pending: Pending<'_>) {
+        // As often as if the bytes had been pages of the heap.
+        let young = self.ledger.young();
+        if young / PAGE_SIZE != young.saturating_sub(bytes) / PAGE_SIZE {
+            self.poll(pending);
+            self.with_collector(|collector| collector.pay_for_large(bytes));
+        }
+    }
+
+    /// Notes that dependent memory has grown where collecting is not allowed, so that the next
+    /// allocation collects if that is due.
+    #[inline]
+    pub(crate) fn note_charge(&self) {
+        if !self.should_yield() && self.collector.borrow().is_collection_due() {
+            self.wanted.set(Some(Collection::Paced));
+            self.overdue.set(self.stack_base.get().is_some());
+            self.poll_at_next_allocation();
+        }
     }
 
     /// Starts a major cycle now, unless one is running. Allocation and [`step`](Self::step) carry it

@@ -18,7 +18,11 @@ use crate::{Gc, Mutator, Rebrand, Trace};
 /// ```
 #[derive(Clone, Copy, Trace)]
 #[repr(transparent)]
-pub struct AnyGc<'h>(Gc<'h, ()>);
+pub struct AnyGc<'h>(Gc<'h, Opaque>);
+
+/// The target of [`AnyGc::as_gc`]: an object of unknown type.
+#[derive(Debug, Rebrand)]
+pub struct Opaque(());
 
 impl<'h, T: Rebrand<'h, Branded = T>> Gc<'h, T> {
     /// Forgets the object's type. The bound says that every brand in `T` is `'h`, which a downcast
@@ -39,6 +43,13 @@ impl<'h> AnyGc<'h> {
         (type_id == typeid::of::<T>()).then(|| unsafe { Gc::from_raw(self.as_ptr().cast()) })
     }
 
+    /// The same pointer, for code that takes a `Gc`, such as [`Weak`](crate::Weak). [`Gc::erase`]
+    /// turns it back.
+    #[inline(always)]
+    pub fn as_gc(self) -> Gc<'h, Opaque> {
+        self.0
+    }
+
     /// The name of the object's type, for diagnostics.
     pub fn type_name(self, mu: &Mutator<'h>) -> &'static str {
         (mu.tables.page_of(self.0.address()).descriptor().type_name)()
@@ -47,7 +58,7 @@ impl<'h> AnyGc<'h> {
     /// The object's address, which is a multiple of 8.
     #[inline(always)]
     pub fn as_ptr(self) -> *const () {
-        Gc::as_ptr(self.0)
+        Gc::as_ptr(self.0).cast()
     }
 
     /// Undoes [`AnyGc::as_ptr`].
@@ -58,8 +69,8 @@ impl<'h> AnyGc<'h> {
     /// whose type [`Gc::erase`] accepts.
     #[inline(always)]
     pub unsafe fn from_raw(pointer: *const ()) -> Self {
-        // SAFETY: the caller's promise; any object can be seen as a `()`.
-        Self(unsafe { Gc::from_raw(pointer) })
+        // SAFETY: the caller's promise; any object can be seen as an `Opaque`.
+        Self(unsafe { Gc::from_raw(pointer.cast()) })
     }
 }
 

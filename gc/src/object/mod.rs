@@ -2,6 +2,7 @@
 
 mod any;
 mod cell;
+mod finalize;
 mod gc;
 mod owned;
 mod ref_cell;
@@ -9,9 +10,11 @@ mod registered;
 mod root;
 mod slice;
 mod string;
+mod weak;
 
-pub use any::AnyGc;
+pub use any::{AnyGc, Opaque};
 pub use cell::GcCell;
+pub use finalize::Finalize;
 pub use gc::Gc;
 pub use owned::{Owned, OwnedRef};
 pub use ref_cell::{GcRef, GcRefCell, GcRefMut};
@@ -19,3 +22,4 @@ pub use registered::Registered;
 pub use root::Root;
 pub use slice::Slice;
 pub use string::Str;
+pub use weak::{Ephemeron, Weak};

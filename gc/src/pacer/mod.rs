@@ -7,6 +7,7 @@ use std::ops::Range;
 use std::time::Duration;
 
 use crate::config::Config;
+use crate::space::GRANULE;
 
 const KIB: usize = 1 << 10;
 const MIB: usize = 1 << 20;
@@ -27,6 +28,8 @@ const GENEROUS_HEADROOM: usize = 48 * MIB;
 const SMALL_HEADROOM: usize = 16 * MIB;
 /// Reading one log entry can take three cache misses, which overlap.
 const LOG_ENTRY_TIME: Duration = Duration::from_nanos(30);
+/// Promoting and counting one of the smallest objects, with a margin.
+const COUNT_TIME: Duration = Duration::from_nanos(12);
 /// A barrier's slow path takes about as long as allocating this many bytes.
 const BARRIER_BYTES: u64 = 128;
 /// Assumed until a cycle has been timed: 8 ns for each of the smallest objects.
@@ -54,6 +57,8 @@ pub(crate) struct Counters {
     pub(crate) swept: u64,
     pub(crate) old: usize,
     pub(crate) doomed: usize,
+    /// What objects own outside the heap.
+    pub(crate) dependent: usize,
     /// By the running mark.
     pub(crate) scanned: usize,
 }
@@ -75,6 +80,7 @@ pub(crate) struct YoungOutcome {
 pub(crate) struct Pacer {
     pause: Option<Duration>,
     growth: f64,
+    counting: bool,
     fixed_nursery: Option<usize>,
     nursery: usize,
     log_limit: usize,
@@ -85,6 +91,9 @@ pub(crate) struct Pacer {
     live: usize,
     /// The size of the old generation by which the next mark must have ended.
     goal: usize,
+    /// The dependent memory that the last cycle left, and how far it may grow.
+    dependent_live: usize,
+    dependent_room: usize,
     /// The size by which it is planned to end. It is below the goal where cycles are cheap.
     aim: usize,
     /// The time that the last cycle took for each live byte, in seconds.
@@ -101,11 +110,20 @@ pub(crate) struct Pacer {
 impl Pacer {
     pub(crate) fn new(config: &Config) -> Self {
         let entries = |pause: Duration| (pause / 4).div_duration_f64(LOG_ENTRY_TIME) as usize;
+        // A counting collection cannot give up, so it has to be in time even if everything survives.
+        let fits = |pause: Duration| {
+            (pause.div_duration_f64(COUNT_TIME) as usize * GRANULE).clamp(64 * KIB, LARGEST_NURSERY)
+        };
+        let for_counting = config.counting.then(|| config.pause.map_or(SMALLEST_NURSERY, fits));
+        let fixed_nursery = config.nursery.or(for_counting);
         let mut pacer = Self {
             pause: config.pause,
             growth: config.growth,
-            fixed_nursery: config.nursery,
-            nursery: config.nursery.unwrap_or(SMALLEST_NURSERY),
+            fixed_nursery,
+            nursery: fixed_nursery.unwrap_or(SMALLEST_NURSERY),
+            counting: config.counting,
+            dependent_live: 0,
+            dependent_room: 0,
             log_limit: config.pause.map_or(usize::MAX, entries).clamp(256, 64 * KIB),
             skips: 0,
             penalty: 1,
@@ -145,9 +163,8 @@ impl Pacer {
     /// Whether a nursery that cannot be collected now has to be promoted untraced.
     #[inline]
     pub(crate) fn must_promote(&self, young: usize, log_weight: usize) -> bool {
-        self.pause.is_some()
-            && (young >= LARGEST_DEFERRED_NURSERY.max(2 * self.nursery)
-                || log_weight >= 2 * self.log_limit)
+        self.pause.is_some() && young >= LARGEST_DEFERRED_NURSERY.max(2 * self.nursery)
+            || log_weight >= 2 * self.log_limit
     }
 
     /// How long a young trace may take. The rest of the pause is for retiring the nursery.
@@ -204,6 +221,13 @@ impl Pacer {
 
     /// Whether a mark that started any later might not end by the aim, were everything alive.
     pub(crate) fn should_start_cycle(&self, now: Counters) -> bool {
+        if self.dependent_growth(now) >= 0.5 {
+            return true;
+        }
+        if self.counting {
+            // Most of what is promoted is reaped again, so its rate says little.
+            return now.old >= self.live.midpoint(self.goal);
+        }
         let headroom = self.aim - self.live;
         let rate = self.recent.0 / self.recent.1.max(1e-6);
         let promoted_meanwhile = (rate * now.old as f64 * self.byte_time * REST * MARGIN) as usize;
@@ -213,6 +237,11 @@ impl Pacer {
         now.old
             >= self.aim
                 - if self.pause.is_some() { needed.max(headroom / 8).min(longest) } else { 0 }
+    }
+
+    /// How much of its room dependent memory has used.
+    fn dependent_growth(&self, now: Counters) -> f64 {
+        now.dependent.saturating_sub(self.dependent_live) as f64 / self.dependent_room as f64
     }
 
     /// Whether the old generation has grown enough that spare time is well spent on a cycle.
@@ -235,7 +264,9 @@ impl Pacer {
         // Mere activity counts too, so that a mark ends even if nothing is promoted.
         let activity = now.allocated.saturating_sub(then.allocated)
             + (now.barriers - then.barriers) * BARRIER_BYTES;
-        let due = grown.max(activity as f64 / (2.0 * self.goal as f64));
+        let due = grown
+            .max(2.0 * self.dependent_growth(now) - 1.0)
+            .max(activity as f64 / (2.0 * self.goal as f64));
         self.pause.is_none() || due >= 1.0 || now.scanned as f64 <= due * then.old as f64
     }
 
@@ -253,6 +284,9 @@ impl Pacer {
         let wanted = (rate * major_time / MAJOR_COST) as usize;
         let usual = (self.live as f64 * self.growth) as usize;
         let most = usual.max(usual.saturating_mul(2).min(GENEROUS_HEADROOM));
+        self.dependent_live = now.dependent;
+        self.dependent_room = SMALLEST_HEADROOM
+            .max((self.live.saturating_add(now.dependent) as f64 * self.growth) as usize);
         self.goal = self.live.saturating_add(most.max(SMALLEST_HEADROOM));
         self.aim = self.live.saturating_add(wanted.clamp(usual / 3, most).max(SMALLEST_HEADROOM));
     }
@@ -269,14 +303,22 @@ impl Pacer {
     /// heap is twice its goal.
     #[inline]
     pub(crate) fn may_pause(&self, now: Counters) -> bool {
-        now.clock >= self.rested_at || (now.old + now.doomed).saturating_sub(SLACK) / 2 > self.goal
+        now.clock >= self.rested_at || self.is_overrun(now)
+    }
+
+    /// Whether the heap, or its dependent memory, has grown to twice what was planned.
+    pub(crate) fn is_overrun(&self, now: Counters) -> bool {
+        let dependent_goal = self.dependent_live.saturating_add(self.dependent_room);
+        (now.old + now.doomed).saturating_sub(SLACK) / 2 > self.goal
+            || now.dependent.saturating_sub(SLACK) / 2 > dependent_goal
     }
 
     /// The time that an object of `size` bytes pays at once, if the heap is past its goal. One slice
     /// for each such object would never catch up. This is about as long as filling it takes.
     pub(crate) fn toll(&self, size: usize, now: Counters) -> Option<Duration> {
         let toll = Duration::from_nanos(size as u64 / 4);
-        (now.old + now.doomed > self.goal && self.slice_time().is_some_and(|slice| toll > slice))
-            .then_some(toll)
+        ((now.old + now.doomed > self.goal || self.dependent_growth(now) > 1.0)
+            && self.slice_time().is_some_and(|slice| toll > slice))
+        .then_some(toll)
     }
 }

@@ -11,7 +11,7 @@ use super::descriptor::Descriptor;
 use super::page::{Kind, Page, Place};
 
 /// A larger object is armed when it is made, since arming it would stall its promotion.
-pub(super) const ARMED_AT_BIRTH: usize = 1 << 20;
+const ARMED_AT_BIRTH: usize = 1 << 20;
 
 /// How many partial pages one allocation sweeps in vain before it takes a free page.
 const SWEEP_ATTEMPTS: usize = 8;
@@ -151,11 +151,15 @@ impl Space {
         pages[id].frontier.set(PAGE_SIZE as u16);
         let size = len * PAGE_SIZE;
         if request.descriptor().has_cells {
-            self.tables.armed.fill(start, size, size > ARMED_AT_BIRTH);
+            self.tables.armed.fill(start, size, self.is_armed_at_birth(size));
         }
         self.nursery.push(id);
         self.usage.young += size;
         Some(start)
+    }
+
+    pub(super) fn is_armed_at_birth(&self, size: usize) -> bool {
+        self.arms_at_birth && size > ARMED_AT_BIRTH
     }
 
     fn take_run(

@@ -83,6 +83,10 @@ impl<const UNIT: usize> Bitmap<UNIT> {
 }
 
 impl SlotBitmap {
+    /// Whether every word of `len` bytes from `start` has its bit set.
+    pub(crate) fn all(self, start: Address, len: usize) -> bool {
+        (0..len).step_by(WORD).all(|offset| self.get(start + offset))
+    }
     /// Whether any bit is set in the words of the bitmap that cover `len` bytes from `start`.
     #[inline]
     pub(crate) fn any_near(self, start: Address, len: usize) -> bool {

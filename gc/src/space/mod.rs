@@ -14,10 +14,12 @@ mod class;
 mod cursors;
 mod descriptor;
 mod free_pages;
+mod links;
 mod page;
 mod poison;
 mod reclaim;
 mod tables;
+mod watch;
 
 use std::collections::{HashMap, VecDeque};
 use std::hash::{BuildHasherDefault, DefaultHasher};
@@ -30,11 +32,16 @@ use class::{Class, Grid};
 pub(crate) use cursors::Cursors;
 pub(crate) use descriptor::{Descriptor, SCAN_STEP};
 use free_pages::FreePages;
+pub(crate) use links::Link;
+pub(crate) use page::Flags;
 use page::{Kind, Page, Place};
 pub(crate) use poison::{check_not_freed, unpoison};
 pub(crate) use reclaim::Survival;
 use tables::Memory;
 pub(crate) use tables::{LARGEST_CAPACITY, Tables};
+pub(crate) use watch::Watch;
+
+use crate::chunked::Chunked;
 
 /// Running totals, in bytes of whole cells.
 #[derive(Clone, Copy, Default)]
@@ -49,6 +56,8 @@ pub(crate) struct Usage {
     pub(crate) promoted: u64,
     /// Ever freed by sweeping.
     pub(crate) swept: u64,
+    /// Ever freed by counting.
+    pub(crate) reaped: u64,
 }
 
 impl Usage {
@@ -65,17 +74,23 @@ pub(crate) struct Space {
     class_by_key: HashMap<usize, u32, BuildHasherDefault<DefaultHasher>>,
     nursery: Vec<PageId>,
     dropping: VecDeque<PageId>,
+    /// Objects that are to be freed when their pages leave the nursery.
+    reaped_in_nursery: Chunked<Address>,
     /// The parity of swept pages: see [`Page::parity`].
     parity: bool,
     /// The pages that the sweep has yet to visit.
     unswept: std::ops::Range<usize>,
+    /// The number of watches.
+    watched: usize,
+    /// Whether a huge object is armed when it is made. Counting needs every young slot quiet.
+    arms_at_birth: bool,
     /// Hand out one cell at a time, and delay the reuse of freed ones.
     stress: bool,
     pub(crate) memory: Memory,
 }
 
 impl Space {
-    pub(crate) fn new(capacity: Option<usize>, stress: bool) -> io::Result<Self> {
+    pub(crate) fn new(capacity: Option<usize>, stress: bool, counting: bool) -> io::Result<Self> {
         let memory = Memory::new(capacity)?;
         Ok(Self {
             tables: memory.tables,
@@ -85,8 +100,11 @@ impl Space {
             class_by_key: HashMap::default(),
             nursery: Vec::new(),
             dropping: VecDeque::new(),
+            reaped_in_nursery: Chunked::default(),
             parity: false,
             unswept: 0..0,
+            watched: 0,
+            arms_at_birth: !counting,
             stress,
             memory,
         })
@@ -126,12 +144,18 @@ impl Space {
         let page = self.tables.page_of(cell);
         let offset = cell.page_offset();
         let allocated = if self.tables.old.get(cell) {
-            self.is_swept(page) || !self.tables.white.get(cell)
+            !(self.is_condemned(cell) || page.has(Flags::REAPED) && self.tables.doomed.get(cell))
         } else {
             page.place.get() == Place::Nursery
                 && (usize::from(page.floor.get())..page.frontier.get().into()).contains(&offset)
         };
         allocated.then_some(cell)
+    }
+
+    /// Whether the last mark has found `object` dead, though it has yet to be swept.
+    #[inline]
+    pub(crate) fn is_condemned(&self, object: Address) -> bool {
+        !self.is_swept(self.tables.page_of(object)) && self.tables.white.get(object)
     }
 
     #[inline(always)]

@@ -34,6 +34,20 @@ pub(crate) enum Place {
     Dropping,
 }
 
+/// What some of a page's objects may need beyond marking and freeing.
+pub(crate) struct Flags;
+
+impl Flags {
+    /// They are links.
+    pub(crate) const LINKS: u8 = 1;
+    /// They are the keys of links, and the page has an annex.
+    pub(crate) const KEYS: u8 = 2;
+    /// They are watched.
+    pub(crate) const WATCHED: u8 = 4;
+    /// They have been reaped but not yet freed, and are doomed but still old.
+    pub(crate) const REAPED: u8 = 8;
+}
+
 /// A page's record. All zeroes is a free page.
 #[derive(Default)]
 pub(crate) struct Page {
@@ -55,11 +69,22 @@ pub(crate) struct Page {
     pub(crate) place: Cell<Place>,
     /// Differs from the space's parity from the end of a mark until the page is swept.
     pub(crate) parity: Cell<bool>,
+    pub(crate) flags: Cell<u8>,
 }
 
 static_assertions::assert_eq_size!(Page, [u8; 32]);
 
 impl Page {
+    /// Whether it has any of the [`Flags`].
+    #[inline(always)]
+    pub(crate) fn has(&self, flags: u8) -> bool {
+        self.flags.get() & flags != 0
+    }
+
+    #[inline(always)]
+    pub(crate) fn flag(&self, flag: u8, on: bool) {
+        self.flags.update(|flags| if on { flags | flag } else { flags & !flag });
+    }
     /// The type of the objects on a page that is in use.
     #[inline(always)]
     pub(crate) fn descriptor(&self) -> &'static Descriptor {

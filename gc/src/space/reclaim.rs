@@ -1,10 +1,10 @@
 //! Freeing cells: retiring the nursery, sweeping, and running `Drop`.
 
 use super::Space;
-use super::address::{PAGE_SIZE, PageId};
-use super::allocate::ARMED_AT_BIRTH;
+use super::address::{Address, PAGE_SIZE, PageId};
+
 use super::bitmap::{PAGE_WORDS, PageBits, below, combine, count, is_clear, ones};
-use super::page::{Kind, Place};
+use super::page::{Flags, Kind, Place};
 use super::poison::poison;
 use crate::budget::Budget;
 use crate::unwind::HeldPanic;
@@ -13,6 +13,9 @@ use crate::unwind::HeldPanic;
 const PAGE_WORK: usize = 16;
 /// The work of one `Drop`. It is a guess on the high side, so that slow ones are noticed early.
 const DROP_WORK: usize = 8;
+
+/// The work of taking a link out of its chain, whose neighbours are seldom in cache.
+const UNLINK_WORK: usize = 4;
 
 /// Which young objects survive.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -31,6 +34,9 @@ impl Space {
             self.retire_page(id, survival, marking);
         }
         self.nursery = nursery;
+        while let Some(object) = self.reaped_in_nursery.pop() {
+            self.free_object(object);
+        }
         self.usage.retired += std::mem::take(&mut self.usage.young) as u64;
     }
 
@@ -66,14 +72,57 @@ impl Space {
             self.usage.old += promoted * page.object_size();
             self.usage.promoted += (promoted * page.object_size()) as u64;
             let size = page.run_len() * PAGE_SIZE;
-            if page.descriptor().has_cells && size <= ARMED_AT_BIRTH {
+            if page.descriptor().has_cells && !self.is_armed_at_birth(size) {
                 tables.armed.fill(start, size, true);
             }
             if !marking && self.is_swept(page) {
                 tables.white.page(start).set(old);
             }
         }
-        if self.is_swept(page) { self.refile(id) } else { self.sweep_page(id) }
+
+        if self.is_swept(page) {
+            self.refile(id);
+        } else {
+            self.sweep_page(id);
+        }
+    }
+
+    /// Keeps the conservative scan from finding a dead object that has yet to be freed.
+    #[inline]
+    pub(crate) fn hide_object(&mut self, object: Address) {
+        self.tables.page_of(object).flag(Flags::REAPED, true);
+        self.tables.doomed.set(object, true);
+    }
+
+    /// Frees an old object that counting has found dead, and that has been unlinked.
+    #[inline]
+    pub(crate) fn free_object(&mut self, object: Address) {
+        let (tables, id) = (self.tables, self.tables.extent.page_of(object));
+        let page = &tables.pages[id];
+        if page.place.get() == Place::Nursery {
+            // By **Frontier**, the cell would pass for a young object.
+            self.hide_object(object);
+            self.reaped_in_nursery.push(object);
+            return;
+        }
+        let has_drop = page.descriptor().drop.is_some();
+        tables.old.set(object, false);
+        tables.white.set(object, false);
+        page.survivors.update(|survivors| survivors - 1);
+        self.usage.old -= page.object_size();
+        self.usage.reaped += page.object_size() as u64;
+        if has_drop || page.has(Flags::REAPED) {
+            tables.doomed.set(object, has_drop);
+        }
+        if has_drop {
+            self.queue_for_drop(id, 1);
+        } else {
+            if self.poisons() {
+                // SAFETY: the cell is dead.
+                unsafe { poison(object, page.object_size()) };
+            }
+            self.refile(id);
+        }
     }
 
     /// Declares every white cell dead.
@@ -98,7 +147,7 @@ impl Space {
             let mut work = 1;
             if in_use && !self.is_swept(page) && page.place.get() != Place::Nursery {
                 work = PAGE_WORK + page.run_len();
-                self.sweep_page(PageId::new(index));
+                work += self.sweep_page(PageId::new(index));
             }
             if !budget.spend(work) {
                 break;
@@ -107,7 +156,9 @@ impl Space {
         self.unswept.is_empty()
     }
 
-    pub(super) fn sweep_page(&mut self, id: PageId) {
+    /// Returns the work that it took beyond the bitmaps.
+    pub(super) fn sweep_page(&mut self, id: PageId) -> usize {
+        let mut work = 0;
         let tables = self.tables;
         let (page, start) = (&tables.pages[id], tables.extent.page_start(id));
         page.parity.set(self.parity);
@@ -121,10 +172,11 @@ impl Space {
             self.usage.old -= freed * page.object_size();
             self.usage.swept += (freed * page.object_size()) as u64;
             if self.handles_each_death(id) {
-                self.condemn(id, dead);
+                work = self.condemn(id, dead);
             }
         }
         self.refile(id);
+        work
     }
 
     fn poisons(&self) -> bool {
@@ -133,25 +185,35 @@ impl Space {
 
     /// Whether the page's dead cells need more than a change to its bitmaps.
     fn handles_each_death(&self, id: PageId) -> bool {
-        self.poisons() || self.tables.pages[id].descriptor().drop.is_some()
+        let page = &self.tables.pages[id];
+        self.poisons() || page.has(Flags::KEYS | Flags::LINKS) || page.descriptor().drop.is_some()
     }
 
-    /// Queues dead cells for `Drop`, or poisons them if they have none.
-    fn condemn(&mut self, id: PageId, dead: PageBits) {
+    /// Unlinks dead cells, and queues them for `Drop` or poisons them. Returns the work it took.
+    fn condemn(&mut self, id: PageId, dead: PageBits) -> usize {
         let tables = self.tables;
         let (page, start) = (&tables.pages[id], tables.extent.page_start(id));
-        if page.descriptor().drop.is_none() {
+        let work = self.unlink_dead(id, &dead) * UNLINK_WORK;
+        if page.descriptor().drop.is_some() {
+            if !is_clear(&dead) {
+                tables.doomed.page(start).update(|doomed| combine(&doomed, &dead, |a, b| a | b));
+                self.queue_for_drop(id, count(&dead));
+            }
+        } else if self.poisons() {
             for granule in ones(dead) {
                 // SAFETY: the cell is dead.
                 unsafe { poison(start + self.grid(page).offset(granule), page.object_size()) };
             }
-        } else if !is_clear(&dead) {
-            tables.doomed.page(start).update(|doomed| combine(&doomed, &dead, |a, b| a | b));
-            self.usage.doomed += count(&dead) * page.object_size();
-            self.unlist(id);
-            if page.place.replace(Place::Dropping) != Place::Dropping {
-                self.dropping.push_back(id);
-            }
+        }
+        work
+    }
+
+    fn queue_for_drop(&mut self, id: PageId, newly_doomed: usize) {
+        let page = &self.tables.pages[id];
+        self.usage.doomed += newly_doomed * page.object_size();
+        self.unlist(id);
+        if page.place.replace(Place::Dropping) != Place::Dropping {
+            self.dropping.push_back(id);
         }
     }
 
@@ -161,7 +223,13 @@ impl Space {
         while let Some(&id) = self.dropping.front() {
             let (page, start) = (&tables.pages[id], tables.extent.page_start(id));
             let drop = page.descriptor().drop.expect("only types with `Drop` are doomed");
-            for granule in ones(tables.doomed.page(start).get()) {
+            // One that is still old is being reaped, and will come back here.
+            let doomed = combine(
+                &tables.doomed.page(start).get(),
+                &tables.old.page(start).get(),
+                |doomed, old| doomed & !old,
+            );
+            for granule in ones(doomed) {
                 let object = start + self.grid(page).offset(granule);
                 tables.doomed.set(object, false);
                 self.usage.doomed -= page.object_size();
@@ -190,8 +258,10 @@ impl Space {
     pub(crate) fn drop_all(&mut self, panic: &mut HeldPanic) {
         self.retire_nursery(Survival::All, true);
         for id in self.pages_in_use() {
+            self.drop_annex(id);
             if self.tables.pages[id].descriptor().drop.is_some() {
-                self.condemn(id, self.tables.old.page(self.tables.extent.page_start(id)).get());
+                let start = self.tables.extent.page_start(id);
+                self.condemn(id, self.tables.old.page(start).replace([0; PAGE_WORDS]));
             }
         }
         self.drop_doomed(&mut Budget::unlimited(), panic);
@@ -218,6 +288,8 @@ impl Space {
         self.unlist(id);
         let len = page.run_len();
         page.descriptor.set(None);
+        self.drop_annex(id);
+        page.flags.set(0);
         (id.index()..id.index() + len)
             .for_each(|index| pages[PageId::new(index)].kind.set(Kind::Free));
         self.free.give(id, len);

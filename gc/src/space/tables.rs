@@ -5,6 +5,7 @@ use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 
 use super::address::{Address, Extent, GRANULE, PAGE_SIZE, WORD};
 use super::bitmap::{CellBitmap, SlotBitmap};
+use super::links::Annex;
 use super::page::{Page, PageTable};
 use crate::os::Reservation;
 
@@ -12,7 +13,7 @@ use crate::os::Reservation;
 const STEP: usize = 1 << 20;
 const LARGEST_DEFAULT: usize = 256 << 30;
 /// The n-th live heap gets an n-th of this. With side tables, a hundred thousand heaps then take
-/// about 33 TiB of the 128 TiB that a process has.
+/// about 35 TiB of the 128 TiB that a process has.
 const SHARED_ADDRESS_SPACE: usize = 2 << 40;
 const SMALL_HEAP: usize = 16 << 20;
 /// Page numbers are 32 bits.
@@ -29,10 +30,19 @@ pub(crate) struct Tables {
     pub(crate) old: CellBitmap,
     /// Old cells that the current or next major mark has yet to reach.
     pub(crate) white: CellBitmap,
-    /// Dead cells whose `Drop` has yet to run.
+    /// Dead cells whose `Drop` has yet to run. While one is still old, it has been reaped but not
+    /// yet freed.
     pub(crate) doomed: CellBitmap,
     /// Words of old objects that the barrier has not logged. All others are quiet.
     pub(crate) armed: SlotBitmap,
+    /// Cells that may be the key of a link.
+    pub(crate) keyed: CellBitmap,
+    /// Cells that are watched, for each kind of watch.
+    pub(crate) watched: [CellBitmap; 2],
+    /// An annex for each page.
+    pub(crate) annexes: Address,
+    /// A byte for each granule, for reference counting.
+    pub(crate) counts: Address,
     /// Room for one grey-stack entry for each possible object, so that marking cannot run out.
     pub(crate) grey_stack: Address,
 }
@@ -67,6 +77,11 @@ impl Memory {
             CellBitmap::RATIO,
             CellBitmap::RATIO,
             SlotBitmap::RATIO,
+            CellBitmap::RATIO,
+            CellBitmap::RATIO,
+            CellBitmap::RATIO,
+            PAGE_SIZE / size_of::<Annex>(),
+            GRANULE,
             GRANULE / WORD,
         ]
         .map(|ratio| {
@@ -76,8 +91,20 @@ impl Memory {
             offset
         });
         let reservation = Reservation::new(len, STEP)?;
-        let [start, pages, old, white, doomed, armed, grey_stack] =
-            offsets.map(|offset| Address(reservation.start() + offset));
+        let [
+            start,
+            pages,
+            old,
+            white,
+            doomed,
+            armed,
+            keyed,
+            finalize,
+            report,
+            annexes,
+            counts,
+            grey_stack,
+        ] = offsets.map(|offset| Address(reservation.start() + offset));
         let extent = Extent { start, len: capacity };
         // SAFETY: each table has its own zeroed part of the reservation, of the size it needs.
         let tables = unsafe {
@@ -88,6 +115,10 @@ impl Memory {
                 white: CellBitmap::new(white, extent),
                 doomed: CellBitmap::new(doomed, extent),
                 armed: SlotBitmap::new(armed, extent),
+                keyed: CellBitmap::new(keyed, extent),
+                watched: [finalize, report].map(|table| CellBitmap::new(table, extent)),
+                annexes,
+                counts,
                 grey_stack,
             }
         };

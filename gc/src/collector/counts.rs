@@ -1,0 +1,310 @@
+//! Deferred reference counting.
+//!
+//! Only old objects have counts, and only pointers from old objects, handles and the queues are
+//! counted. A young collection adds one for each such pointer that it traces. The barrier notes each
+//! pointer that it is about to lose, and a reap subtracts those, after that young collection.
+//!
+//! - **Counted.** An object's count, less its noted decrements, is at least the number of such
+//!   pointers to it, or is saturated.
+//! - **Tabled.** An old object whose count is zero is pinned, or is in the zero-count table.
+//!
+//! A reap frees the table's objects that are not pinned, and goes on to their children, in slices.
+//! The program cannot reach one of them meanwhile except through a weak read, which pins it.
+//!
+//! Nothing is reaped from a snapshot to the end of its sweep. The mark treats the table and the
+//! noted decrements as roots, so that the sweep leaves none of them dangling.
+
+use std::cell::Cell;
+
+use super::marker::{GreyStack, Visit};
+use super::{Collector, State};
+use crate::budget::Budget;
+use crate::chunked::Chunked;
+use crate::phase::{Phase, PhaseEvent};
+use crate::space::{Address, CellBitmap, GRANULE, Tables};
+use crate::trace::Tracer;
+
+/// A count that reaches this stays there, and its object is left to the major mark.
+pub(super) const SATURATED: u8 = 0x3F;
+const PINNED: u8 = 0x80;
+const IN_TABLE: u8 = 0x40;
+/// The work of freeing an object, in objects marked.
+const FREE_WORK: usize = 4;
+
+/// A byte for each object: its count and two flags. It means nothing until the object is promoted.
+#[derive(Clone, Copy)]
+pub(super) struct CountTable {
+    /// Where the byte for address zero would be.
+    origin: *const Cell<u8>,
+}
+
+impl CountTable {
+    #[inline(always)]
+    fn byte(&self, object: Address) -> &Cell<u8> {
+        // SAFETY: the table has a byte for each granule of the heap, which holds the object.
+        unsafe { &*self.origin.wrapping_add(object.0 / GRANULE) }
+    }
+
+    pub(super) fn count(self, object: Address) -> u8 {
+        self.byte(object).get() & SATURATED
+    }
+
+    #[inline(always)]
+    pub(super) fn increment(self, object: Address) {
+        self.byte(object).update(|byte| byte + u8::from(byte & SATURATED != SATURATED));
+    }
+}
+
+/// A young collection that counts each pointer that it follows.
+#[derive(Clone, Copy)]
+pub(super) struct PromoteAndCount {
+    old: CellBitmap,
+    table: CountTable,
+}
+
+impl Visit for PromoteAndCount {
+    const IS_YOUNG: bool = true;
+
+    #[inline(always)]
+    fn visit(self, grey: &GreyStack, edges: &[Address]) {
+        for &edge in edges {
+            if self.old.get(edge) {
+                self.table.increment(edge);
+            } else {
+                self.old.set(edge, true);
+                self.table.byte(edge).set(1);
+                grey.push(edge);
+            }
+        }
+    }
+
+    fn is_reached(self, object: Address) -> bool {
+        self.old.get(object)
+    }
+}
+
+pub(super) struct Counts {
+    pub(super) table: CountTable,
+    /// Decrements that have to wait for the next young collection's increments.
+    noted: Chunked<Address>,
+    /// Decrements that a reap may apply.
+    due: Chunked<Address>,
+    zero_count_table: Chunked<Address>,
+    pins: Chunked<Address>,
+    /// How many pins weak reads have added, which the next young collection has to remove.
+    pub(super) weak_pins: usize,
+    /// Dead objects whose children are being released a step at a time, and where to go on from.
+    dying: Vec<(Address, usize)>,
+    /// Whether a reap has started and not finished.
+    pub(super) is_reaping: bool,
+    /// Whether the last reap had finished before the next began, with no major cycle since.
+    pub(super) is_caught_up: bool,
+    /// How many of the noted and due decrements, and of the table's entries, a mark has yet to shade.
+    unscanned: [usize; 3],
+}
+
+impl Counts {
+    pub(super) fn new(tables: &Tables) -> Self {
+        let origin =
+            tables.counts.pointer::<Cell<u8>>().wrapping_sub(tables.extent.start.0 / GRANULE);
+        Self {
+            table: CountTable { origin },
+            noted: Chunked::default(),
+            due: Chunked::default(),
+            zero_count_table: Chunked::default(),
+            pins: Chunked::default(),
+            weak_pins: 0,
+            dying: Vec::new(),
+            is_reaping: false,
+            is_caught_up: true,
+            unscanned: [0; 3],
+        }
+    }
+
+    pub(super) fn visit(&self, tables: &Tables) -> PromoteAndCount {
+        PromoteAndCount { old: tables.old, table: self.table }
+    }
+
+    /// Notes that pointers to `objects` have gone. Losing a note for want of memory only over-counts.
+    #[inline]
+    pub(super) fn note(&mut self, objects: &[Address]) {
+        objects.iter().for_each(|&object| _ = self.noted.try_push(object));
+    }
+
+    /// The decrements that have yet to be applied.
+    pub(super) fn decrements(&self) -> impl Iterator<Item = Address> {
+        self.noted.iter().chain(self.due.iter()).copied()
+    }
+
+    /// Keeps an old object from being reaped until the next young collection.
+    #[inline]
+    pub(super) fn pin(&mut self, object: Address) {
+        let byte = self.table.byte(object);
+        if byte.get() & PINNED == 0 {
+            self.pins.push(object);
+            byte.update(|byte| byte | PINNED);
+        }
+    }
+
+    /// Pins an object that a young collection is about to promote for a pointer that does not count.
+    pub(super) fn pin_young(&mut self, object: Address) {
+        self.table.byte(object).set(0);
+        self.pin(object);
+    }
+
+    pub(super) fn unpin_all(&mut self) {
+        self.weak_pins = 0;
+        while let Some(object) = self.pins.pop() {
+            self.table.byte(object).update(|byte| byte & !PINNED);
+            self.enter_if_zero(object);
+        }
+    }
+
+    #[inline(always)]
+    fn enter_if_zero(&mut self, object: Address) {
+        let byte = self.table.byte(object);
+        if byte.get() == 0 && self.zero_count_table.try_push(object).is_ok() {
+            byte.set(IN_TABLE);
+        }
+    }
+
+    #[inline(always)]
+    fn decrement(&mut self, object: Address) {
+        let count = self.table.count(object);
+        debug_assert!(count > 0, "Counted: the count of {object:?} fell below zero");
+        if count != SATURATED {
+            self.table.byte(object).update(|byte| byte - 1);
+            self.enter_if_zero(object);
+        }
+    }
+
+    /// Takes over the decrements of `released` handles too, since the mark has to keep their objects.
+    pub(super) fn start_scan(&mut self, released: Option<&mut Chunked<Address>>) {
+        released.into_iter().for_each(|released| self.noted.append(released));
+        self.is_caught_up = false;
+        self.unscanned = [self.noted.len(), self.due.len(), self.zero_count_table.len()];
+    }
+
+    /// The next object that the running mark has to keep. Until it ends, these lists only grow.
+    pub(super) fn scan(&mut self) -> Option<Address> {
+        let lists = [&self.noted, &self.due, &self.zero_count_table];
+        let (list, left) =
+            lists.into_iter().zip(&mut self.unscanned).find(|(_, left)| **left > 0)?;
+        *left -= 1;
+        Some(list[*left])
+    }
+}
+
+impl Collector {
+    pub(super) fn is_reaping(&self) -> bool {
+        self.counts.as_ref().is_some_and(|counts| counts.is_reaping)
+    }
+
+    /// Leaves everything to tracing from now on, because some increment may have been lost.
+    pub(super) fn stop_counting(&mut self) {
+        self.end_reap();
+        self.counts = None;
+        self.roots.borrow_mut().released = None;
+    }
+
+    /// Keeps an object that the program has got hold of from the reap in progress.
+    #[inline]
+    pub(super) fn pin_for_reap(&mut self, object: Address) {
+        if let Some(counts) = self.counts.as_mut().filter(|counts| counts.is_reaping)
+            && self.space.tables.old.get(object)
+        {
+            let pins = counts.pins.len();
+            counts.pin(object);
+            counts.weak_pins += counts.pins.len() - pins;
+        }
+    }
+
+    /// Makes the noted decrements due, at a young collection, unless a major cycle is running.
+    pub(super) fn start_reap(&mut self) {
+        let Some(counts) = self.counts.as_mut().filter(|_| self.state == State::Idle) else {
+            return;
+        };
+        counts.due.append(&mut counts.noted);
+        if let Some(released) = &mut self.roots.borrow_mut().released {
+            counts.due.append(released);
+        }
+        counts.is_caught_up &= !counts.is_reaping;
+        if !std::mem::replace(&mut counts.is_reaping, true) {
+            self.announce(PhaseEvent::Start(Phase::Reap));
+        }
+    }
+
+    /// Stops the reap in progress, if there is one. What is left of it waits for the next.
+    pub(super) fn end_reap(&mut self) {
+        let Some(counts) = self.counts.as_mut().filter(|counts| counts.is_reaping) else { return };
+        counts.is_reaping = false;
+        // Their remaining children stay over-counted.
+        counts.dying.drain(..).for_each(|(object, _)| self.space.free_object(object));
+        self.announce(PhaseEvent::End(Phase::Reap));
+    }
+
+    /// Frees what counting has found dead, until there is no more or the budget is spent.
+    pub(super) fn reap(&mut self, budget: &mut Budget) {
+        // A `Trace` that panics leaves its object dying, and its children over-counted.
+        if self.guard(|this| this.reap_unguarded(budget)) != Some(false) {
+            self.end_reap();
+            self.counts.iter_mut().for_each(|counts| counts.is_caught_up = true);
+        }
+    }
+
+    /// Returns whether it finished.
+    fn reap_unguarded(&mut self, budget: &mut Budget) -> bool {
+        let Some(counts) = &mut self.counts else { return true };
+        let (tables, space) = (self.space.tables, &mut self.space);
+        loop {
+            let mut work = 1;
+            if let Some(object) = counts.zero_count_table.pop() {
+                let byte = counts.table.byte(object);
+                byte.update(|byte| byte & !IN_TABLE);
+                // It may have gained a pointer or a pin while it waited.
+                if byte.get() == 0 {
+                    space.end_watches(object, |object, watch| {
+                        self.finalization.enqueue(object, watch);
+                        counts.table.increment(object);
+                    });
+                    if counts.table.count(object) > 0 {
+                        space.clear_weak_references(object);
+                    } else {
+                        space.unlink(object, |value| _ = counts.due.try_push(value));
+                        work = FREE_WORK;
+                        if tables.page_of(object).descriptor().has_pointers {
+                            space.hide_object(object);
+                            counts.dying.push((object, 0));
+                        } else {
+                            space.free_object(object);
+                        }
+                    }
+                }
+            } else if let Some(&(object, from)) = counts.dying.last() {
+                let mut release = |children: &[Address]| {
+                    work += children.len();
+                    children.iter().for_each(|&child| counts.decrement(child));
+                };
+                let descriptor = tables.page_of(object).descriptor();
+                // SAFETY: a dying object is still intact.
+                let next = Tracer::collect(&mut self.marker.edges, &mut release, |tracer| unsafe {
+                    descriptor.scan(object, from, tracer)
+                });
+                counts.dying.pop();
+                if next == 0 {
+                    space.free_object(object);
+                } else {
+                    counts.dying.push((object, next));
+                    work += 64;
+                }
+            } else if let Some(object) = counts.due.pop() {
+                counts.decrement(object);
+            } else {
+                return true;
+            }
+            if !budget.spend(work) {
+                return false;
+            }
+        }
+    }
+}
