@@ -42,6 +42,7 @@
 //! | elements or text of fixed length | [`Slice`], [`Str`] |
 //! | elements, entries or text that grow | [`GcVec`], [`GcMap`], [`GcStr`] |
 //! | a pointer that keeps nothing alive | [`Weak`], [`Ephemeron`] |
+//! | entries that die with their keys or values, or interned objects | [`WeakKeyMap`], [`WeakValueMap`], [`WeakSet`] |
 //! | a value between entries | [`Root`] |
 //! | a VM's own state | [`Registered`], with a [`ValueStack`] |
 
@@ -73,7 +74,10 @@ mod observe;
 mod collections;
 
 pub use bumpalo;
-pub use collections::{GcMap, GcStr, GcStrRef, GcVec, MapIter, StackOverflow, ValueStack, VecIter};
+pub use collections::{
+    GcMap, GcStr, GcStrRef, GcVec, MapIter, StackOverflow, ValueStack, VecIter, WeakKeyMap,
+    WeakSet, WeakValueMap,
+};
 pub use config::{Config, ConfigError};
 pub use heap::Heap;
 pub use metrics::{

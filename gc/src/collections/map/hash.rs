@@ -11,6 +11,13 @@ use foldhash::quality::FoldHasher;
 static SEED: LazyLock<SharedSeed> =
     LazyLock::new(|| SharedSeed::from_u64(RandomState::new().hash_one(())));
 
+#[inline]
+pub(in crate::collections) fn seeded_hash(key: &(impl Hash + ?Sized)) -> u64 {
+    let mut hasher = FoldHasher::with_seed(0, &SEED);
+    key.hash(&mut hasher);
+    hasher.finish()
+}
+
 /// 31 well-mixed bits. The last is always set, which leaves zero to mark a removed entry.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(super) struct KeyHash(NonZeroU32);
@@ -18,9 +25,7 @@ pub(super) struct KeyHash(NonZeroU32);
 impl KeyHash {
     #[inline]
     pub(super) fn of(key: &(impl Hash + ?Sized)) -> Self {
-        let mut hasher = FoldHasher::with_seed(0, &SEED);
-        key.hash(&mut hasher);
-        Self(const { NonZeroU32::new(1 << 31).unwrap() } | hasher.finish() as u32)
+        Self(const { NonZeroU32::new(1 << 31).unwrap() } | seeded_hash(key) as u32)
     }
 
     /// Its bucket among `count`, by linear hashing: one more bucket takes keys from only one other.

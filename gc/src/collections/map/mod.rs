@@ -10,6 +10,7 @@ use std::hash::Hash;
 
 use crate::{Mutator, Trace};
 use hash::KeyHash;
+pub(super) use hash::seeded_hash;
 use table::{Entry, Pin, Table};
 
 /// How many times a search goes back for keys that its own comparisons added.
@@ -282,6 +283,26 @@ impl<'h, K: Trace + Copy + 'h, V: Trace + Copy + 'h> GcMap<'h, K, V> {
     /// Removes every entry.
     pub fn clear(&self, mu: &Mutator<'h>) {
         self.table.clear(mu);
+    }
+
+    /// Looks at `count` entries from `cursor` on, and removes those that `is_unwanted` picks. It must
+    /// leave the map alone. Returns the cursor to go on from, which is zero after the last entry.
+    #[inline]
+    pub(super) fn remove_among(
+        &self,
+        mu: &Mutator<'h>,
+        mut cursor: usize,
+        count: usize,
+        is_unwanted: impl Fn(&(K, V)) -> bool,
+    ) -> usize {
+        for _ in 0..count {
+            let Some((index, entry)) = self.table.entry_from(cursor) else { return 0 };
+            if is_unwanted(&(entry.key, entry.value)) {
+                self.table.remove(mu, index as u32, entry);
+            }
+            cursor = index + 1;
+        }
+        cursor
     }
 
     #[inline]
