@@ -3,6 +3,9 @@
 use std::cell::{Cell, OnceCell};
 use std::rc::Rc;
 
+/// The most that one owner is charged, so that absurd amounts do not overflow the sums.
+const MAX_CHARGE: usize = 1 << 40;
+
 /// A heap's dependent memory, in bytes. Charges share it, so they may outlive the heap.
 #[derive(Default)]
 pub(crate) struct Ledger {
@@ -23,6 +26,14 @@ impl Ledger {
 
     pub(crate) fn age(&self) {
         self.young.set(0);
+    }
+
+    /// How much `work`, which does not collect, adds to the charges.
+    #[inline]
+    pub(crate) fn growth_during(&self, work: impl FnOnce()) -> usize {
+        let before = self.young();
+        work();
+        self.young().saturating_sub(before)
     }
 
     #[inline]
@@ -52,6 +63,7 @@ impl Charge {
     /// Changes the amount. The first ledger that it is given is the one that it stays in.
     #[inline]
     pub(crate) fn set(&self, ledger: &Rc<Ledger>, bytes: usize) {
+        let bytes = bytes.min(MAX_CHARGE);
         let before = self.bytes.replace(bytes);
         match self.ledger.get() {
             Some(ledger) => ledger.replace(before, bytes),

@@ -90,6 +90,6 @@ pub use object::{
     Registered, Root, Slice, Str, Weak,
 };
 pub use phase::{CallbackId, Phase, PhaseEvent};
-pub use trace::{GcRoot, Rebrand, Shape, Trace, Tracer, Unbranded};
+pub use trace::{GcRoot, Meter, Rebrand, Shape, Trace, Tracer, Unbranded};
 
 static_assertions::assert_eq_size!(usize, u64);

@@ -6,7 +6,7 @@ use syn::parse_quote;
 
 use crate::input::{Field, Input, Variant};
 use crate::tokens::{Substitution, mentions};
-use crate::trace::field_shape;
+use crate::trace::{bounds, field_shape};
 
 /// Conflicts with a `Drop` implementation on any type that could hold a pointer.
 ///
@@ -75,13 +75,53 @@ pub fn skipped_fields_are_plain(input: &Input<'_>) -> TokenStream {
     }}
 }
 
-/// Rejects each owning field whose shape is known without the type's arguments.
+/// Compiles only if a type marked `#[trace(finalize)]` implements `Finalize` for its brand.
 ///
-/// Allocation checks the whole shape too, but only in a full build, and cannot name the field.
-pub fn no_owning_fields(input: &Input<'_>) -> TokenStream {
-    if input.owning {
+/// A `where` clause on `Trace` would be circular, since `Finalize` requires `Trace`.
+pub fn implements_finalize(input: &Input<'_>) -> TokenStream {
+    if !input.finalize {
         return quote!();
     }
+    let mut generics = input.generics.clone();
+    if generics.lifetimes().next().is_none() {
+        generics.params.insert(0, parse_quote!('__brand));
+    }
+    let brand = generics.lifetimes().next().map(|param| &param.lifetime);
+    let (impl_generics, ..) = generics.split_for_impl();
+    let (name, (_, type_generics, _)) = (input.name, input.generics.split_for_impl());
+    let (bounds, params) = (bounds(input, &quote!(::mmgc::Trace)), input.type_params());
+    let call = quote_spanned!(name.span()=> must_implement_finalize::<#brand, Self>(););
+    quote! {
+        #[allow(dead_code)]
+        const _: () = {
+            fn must_implement_finalize<'h, T: ::mmgc::Finalize<'h>>() {}
+            trait __Finalized<'h> {
+                fn check();
+            }
+            impl #impl_generics __Finalized<#brand> for #name #type_generics
+            where
+                #bounds
+                #(#params: #brand,)*
+            {
+                fn check() { #call }
+            }
+        };
+    }
+}
+
+/// Rejects `#[trace(finalize)]` on a registered root, which is never finalized.
+pub fn root_is_not_finalized(input: &Input<'_>) -> TokenStream {
+    if !input.finalize {
+        return quote!();
+    }
+    let message = "a registered root cannot be finalized: `#[trace(finalize)]` needs `Trace`";
+    syn::Error::new_spanned(input.name, message).into_compile_error()
+}
+
+/// Rejects each owning or finalized field whose shape is known without the type's arguments.
+///
+/// Allocation checks the whole shape too, but only in a full build, and cannot name the field.
+pub fn field_shapes(input: &Input<'_>) -> TokenStream {
     let Input { name, generics, .. } = *input;
     // Keeping the brand's name lets the compiler merge repeated errors for a field that is not
     // `Trace`.
@@ -95,11 +135,20 @@ pub fn no_owning_fields(input: &Input<'_>) -> TokenStream {
     for variant in &input.variants {
         for field in variant.fields.iter().filter(|field| !field.skip && !is_generic(field)) {
             let shape = without_self.apply(field_shape(field));
-            let message = owning_message(input, variant, field);
+            let place = describe(input, variant, field);
+            let finalized = format!(
+                "{place} holds a type marked `#[trace(finalize)]`: allocate that with \
+                 `alloc_finalized`, and hold a `Gc` to it"
+            );
+            let not_owning = (!input.owning).then(|| {
+                let message = owning_message(input, &place);
+                quote_spanned!(field.span()=> ::core::assert!(!__shape().is_owning(), #message);)
+            });
             checks.extend(quote_spanned! {field.span()=>
                 const _: () = {
                     const fn __shape<#lifetime>() -> ::mmgc::Shape { #shape }
-                    ::core::assert!(!__shape().is_owning(), #message);
+                    #not_owning
+                    ::core::assert!(!__shape().is_finalized(), #finalized);
                 };
             });
         }
@@ -107,11 +156,16 @@ pub fn no_owning_fields(input: &Input<'_>) -> TokenStream {
     checks
 }
 
-fn owning_message(input: &Input<'_>, variant: &Variant<'_>, field: &Field<'_>) -> String {
+fn describe(input: &Input<'_>, variant: &Variant<'_>, field: &Field<'_>) -> String {
     let (name, member) = (input.name, field.member.to_token_stream());
     let variant = variant.name.map(|variant| format!("::{variant}")).unwrap_or_default();
+    format!("field `{member}` of `{name}{variant}`")
+}
+
+fn owning_message(input: &Input<'_>, place: &str) -> String {
+    let name = input.name;
     format!(
-        "field `{member}` of `{name}{variant}` owns memory outside the heap: wrap it in `Owned`, \
+        "{place} owns memory outside the heap: wrap it in `Owned`, \
          or in `GcRefCell` if it holds pointers. If `{name}` is only kept inside a `GcRefCell` \
          or a root, mark it `#[trace(owning)]`"
     )

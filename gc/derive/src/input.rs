@@ -16,6 +16,7 @@ pub struct Input<'a> {
     /// A struct counts as one variant with no name.
     pub variants: Vec<Variant<'a>>,
     pub owning: bool,
+    pub finalize: bool,
     pub no_rebrand: bool,
 }
 
@@ -37,9 +38,17 @@ impl<'a> Input<'a> {
             let message = "a traced type has at most one lifetime parameter: the heap's brand";
             return Err(Error::new_spanned(second, message));
         }
-        let [owning, no_rebrand] = flags(&item.attrs, "a type", ["owning", "no_rebrand"])?;
+        let [owning, finalize, no_rebrand] =
+            flags(&item.attrs, "a type", ["owning", "finalize", "no_rebrand"])?;
         let variants = variants(&item.data)?;
-        Ok(Self { name: &item.ident, generics: &item.generics, variants, owning, no_rebrand })
+        Ok(Self {
+            name: &item.ident,
+            generics: &item.generics,
+            variants,
+            owning,
+            finalize,
+            no_rebrand,
+        })
     }
 
     pub fn fields(&self) -> impl Iterator<Item = &Field<'a>> {

@@ -21,16 +21,24 @@ use input::Input;
 /// - A field that owns memory outside the heap (a `String`, a `Vec`, a `Box`) goes inside `Owned`
 ///   or `GcRefCell`. Where that depends on a type or const parameter, it is checked when the code
 ///   that allocates the type is built.
+/// - What the fields own outside the heap is measured, so that the heap is charged for it.
 ///
 /// | attribute | on | meaning |
 /// |---|---|---|
 /// | `#[trace(skip)]` | a field | It is not traced. Its type must be `'static`, so that it holds no pointers, and `Copy` or a `Cell` of a `Copy` type. Anything else goes in `Owned`. |
 /// | `#[trace(owning)]` | the type | It may have owning fields. It can be kept in a `GcRefCell`, a `Root` or a registered root, but not allocated by itself. |
+/// | `#[trace(finalize)]` | the type | It must implement `Finalize`, and enters the heap only through `alloc_finalized`. It cannot be a field, an element or a root's value, where no finalizer would run: hold a `Gc` to it. |
 /// | `#[trace(no_rebrand)]` | the type | [`Rebrand`](derive@Rebrand) is not implemented. |
 #[proc_macro_derive(Trace, attributes(trace))]
 pub fn derive_trace(item: TokenStream) -> TokenStream {
     expand(item, |input| {
-        let parts = [trace::impl_trace, checks::no_drop, checks::no_owning_fields, default_rebrand];
+        let parts = [
+            trace::impl_trace,
+            checks::no_drop,
+            checks::field_shapes,
+            checks::implements_finalize,
+            default_rebrand,
+        ];
         parts.iter().map(|part| part(input)).collect()
     })
 }
@@ -45,7 +53,8 @@ pub fn derive_trace(item: TokenStream) -> TokenStream {
 #[proc_macro_derive(GcRoot, attributes(trace))]
 pub fn derive_gc_root(item: TokenStream) -> TokenStream {
     expand(item, |input| {
-        let parts = [trace::impl_gc_root, checks::no_drop, default_rebrand];
+        let parts =
+            [trace::impl_gc_root, checks::no_drop, checks::root_is_not_finalized, default_rebrand];
         parts.iter().map(|part| part(input)).collect()
     })
 }

@@ -13,7 +13,22 @@ pub fn impl_trace(input: &Input<'_>) -> TokenStream {
     let path = quote!(::mmgc::Trace);
     let shape = shape(input);
     let trace = trace_method(input, "Trace", "trace", checks::skipped_fields_are_plain(input));
-    implement(input, &path, quote!(const SHAPE: ::mmgc::Shape = #shape; #trace))
+    let measure = measure_method(input);
+    implement(input, &path, quote!(const SHAPE: ::mmgc::Shape = #shape; #trace #measure))
+}
+
+fn measure_method(input: &Input<'_>) -> TokenStream {
+    let meter = Ident::new("meter", Span::mixed_site());
+    let calls = for_each_traced_field(input, |field, value| {
+        let ty = field.ty;
+        quote_spanned!(field.span()=> <#ty as ::mmgc::Trace>::measure(#value, #meter);)
+    });
+    quote! {
+        #[inline]
+        fn measure(&self, #meter: &mut ::mmgc::Meter<'_>) {
+            #calls
+        }
+    }
 }
 
 pub fn impl_gc_root(input: &Input<'_>) -> TokenStream {
@@ -55,7 +70,9 @@ fn shape(input: &Input<'_>) -> TokenStream {
             );
         }
     }
-    if input.owning { quote!(#shape.owning()) } else { shape }
+    shape.extend(input.owning.then(|| quote!(.owning())));
+    shape.extend(input.finalize.then(|| quote!(.finalized())));
+    shape
 }
 
 /// Whether `offset_of!` might refuse a field of this type.
@@ -119,12 +136,24 @@ fn for_each_traced_field(
     quote!(match *self { #(#arms)* })
 }
 
-/// Bounds go on parameters rather than on field types, which would be circular in a recursive type.
-/// They only have to be enough: the compiler checks each field's call against them.
 fn implement(input: &Input<'_>, path: &TokenStream, items: TokenStream) -> TokenStream {
     let name = input.name;
-    let (impl_generics, type_generics, clause) = input.generics.split_for_impl();
-    let declared = clause.iter().flat_map(|clause| &clause.predicates);
+    let (impl_generics, type_generics, _) = input.generics.split_for_impl();
+    let bounds = bounds(input, path);
+    quote! {
+        #[automatically_derived]
+        unsafe impl #impl_generics #path for #name #type_generics where #bounds {
+            #items
+        }
+    }
+}
+
+/// The predicates under which the type implements the trait at `path`, each with its comma.
+///
+/// Bounds go on parameters rather than on field types, which would be circular in a recursive type.
+/// They only have to be enough: the compiler checks each field's call against them.
+pub fn bounds(input: &Input<'_>, path: &TokenStream) -> TokenStream {
+    let declared = input.generics.where_clause.iter().flat_map(|clause| &clause.predicates);
     let skipped = input.type_params().filter(|param| input.skips(param));
     let traced = input.fields().filter(|field| !field.skip).flat_map(|field| {
         generic_parts(input, field.ty).into_iter().map(|part| {
@@ -133,17 +162,7 @@ fn implement(input: &Input<'_>, path: &TokenStream, items: TokenStream) -> Token
             if is_whole_field { quote!(#part: #path) } else { quote!(#part: ::mmgc::Trace) }
         })
     });
-    quote! {
-        #[automatically_derived]
-        unsafe impl #impl_generics #path for #name #type_generics
-        where
-            #(#declared,)*
-            #(#skipped: 'static,)*
-            #(#traced,)*
-        {
-            #items
-        }
-    }
+    quote!(#(#declared,)* #(#skipped: 'static,)* #(#traced,)*)
 }
 
 /// The type parameters, and the types computed from them, whose values `ty` may contain.

@@ -1,11 +1,13 @@
 //! Allocating objects.
 
 use std::mem::needs_drop;
+use std::rc::Rc;
 
 use super::Mutator;
 use crate::collector::Collection;
+use crate::dependent::Ledger;
 use crate::space::{Address, Descriptor, Request, unpoison};
-use crate::{Gc, Trace, Tracer};
+use crate::{Gc, Meter, Trace, Tracer};
 
 /// Traces a value on its way into the heap, for a collection that its own allocation starts.
 pub(crate) type Pending<'p> = &'p dyn Fn(&mut Tracer<'_>);
@@ -16,7 +18,8 @@ impl<'h> Mutator<'h> {
     /// Moves `value` into the heap.
     ///
     /// A type that lends out memory of its own, such as `String` or `Vec`, is refused at compile
-    /// time: wrap it in an [`Owned`](crate::Owned) or a [`GcRefCell`](crate::GcRefCell).
+    /// time: wrap it in an [`Owned`](crate::Owned) or a [`GcRefCell`](crate::GcRefCell). So is a
+    /// type marked `#[trace(finalize)]`, which needs [`alloc_finalized`](Self::alloc_finalized).
     ///
     /// # Panics
     ///
@@ -33,12 +36,14 @@ impl<'h> Mutator<'h> {
     /// ```
     #[inline(always)]
     pub fn alloc<T: Trace + 'h>(&self, value: T) -> Gc<'h, T> {
+        const { T::SHAPE.refuse_finalized() };
         self.alloc_unchecked(value)
     }
 
     /// Allocates a value even if its type has to be finalized.
     #[inline(always)]
     pub(crate) fn alloc_unchecked<T: Trace + 'h>(&self, value: T) -> Gc<'h, T> {
+        const { T::SHAPE.refuse_finalized_parts() };
         let cell = self.take_cell_for(Request::fixed::<T>(Descriptor::of::<T>()), &value);
         // SAFETY: the cell is new, fits a `T`, and is on a page with `T`'s descriptor.
         unsafe {
@@ -47,9 +52,29 @@ impl<'h> Mutator<'h> {
         }
     }
 
-    /// Takes a cell that `value` will be moved into.
+    /// Charges for what `value` owns outside the heap, just before a cell is taken for it.
+    #[inline(always)]
+    pub(crate) fn charge_for<T: Trace>(&self, value: &T) {
+        if needs_drop::<T>() {
+            let bytes = Meter::enter(value, &self.ledger);
+            if bytes > 0 {
+                self.pay_for_charge(bytes, &|tracer| value.trace(tracer));
+            }
+        }
+    }
+
+    /// Runs `change` on the charges, at a point where collecting is not allowed.
+    #[inline(always)]
+    pub(crate) fn change_charges(&self, change: impl FnOnce(&Rc<Ledger>)) {
+        if self.ledger.growth_during(|| change(&self.ledger)) > 0 {
+            self.note_charge();
+        }
+    }
+
+    /// Charges for `value`, and takes a cell that it will be moved into.
     #[inline(always)]
     pub(crate) fn take_cell_for<T: Trace>(&self, request: Request, value: &T) -> Address {
+        self.charge_for(value);
         // Only a value with `Drop` can keep pointers where the scan of the stack would miss them.
         // Any other is left free to stay in registers.
         if needs_drop::<T>() && T::SHAPE.has_pointers() {

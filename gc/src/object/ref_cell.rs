@@ -2,12 +2,14 @@
 
 use std::cell::{Ref, RefCell, RefMut};
 use std::fmt;
+use std::mem::needs_drop;
 use std::ops::{Deref, DerefMut};
 
 use super::owned::KeepAlive;
 use crate::mutator::{Deferral, may_be_in_a_heap};
 use crate::space::Address;
-use crate::{Mutator, Rebrand, Shape, Trace, Tracer};
+use crate::trace::Gauge;
+use crate::{Meter, Mutator, Rebrand, Shape, Trace, Tracer};
 
 /// A `RefCell` for the heap. It can hold any `Trace` value, including a `String`, `Vec` or `HashMap`.
 ///
@@ -16,6 +18,11 @@ use crate::{Mutator, Rebrand, Shape, Trace, Tracer};
 ///
 /// The next young collection traces the whole of a value that was borrowed mutably. For a large
 /// table of pointers, [`GcVec`](crate::GcVec) and [`GcMap`](crate::GcMap) do less work.
+///
+/// What the value [owns outside the heap](Trace::measure) is charged to the heap, when the cell is
+/// allocated and whenever a mutable borrow ends. A container's own capacity is seen at once. What
+/// its `n` elements own in turn is measured again within `n / 8` borrows, so that a borrow takes
+/// amortised constant time.
 ///
 /// ```
 /// use mmgc::GcRefCell;
@@ -29,15 +36,15 @@ use crate::{Mutator, Rebrand, Shape, Trace, Tracer};
 #[derive(Default)]
 #[repr(C)]
 pub struct GcRefCell<T> {
-    /// Gives the cell a first word, and so a barrier bit, that no cell inside it shares.
-    own_word: usize,
+    /// Also gives the cell a first word, and so a barrier bit, that no cell inside it shares.
+    gauge: Gauge,
     value: RefCell<T>,
 }
 
 impl<T> GcRefCell<T> {
     /// Makes a cell that holds `value`.
     pub const fn new(value: T) -> Self {
-        Self { own_word: 0, value: RefCell::new(value) }
+        Self { gauge: Gauge::new(), value: RefCell::new(value) }
     }
 
     /// Lends the value for reading.
@@ -89,7 +96,9 @@ impl<'h, T: Trace + 'h> GcRefCell<T> {
         let by_value = !mu.is_quiet(self) && self.log(mu);
         Some(GcRefMut {
             value: self.value.borrow_mut(),
-            unlogged: by_value.then_some(mu),
+            gauge: &self.gauge,
+            mu,
+            by_value,
             _deferral: mu.defer_for_borrow(),
         })
     }
@@ -143,6 +152,13 @@ unsafe impl<T: Trace> Trace for GcRefCell<T> {
             value.trace(tracer);
         }
     }
+
+    #[inline]
+    fn measure(&self, meter: &mut Meter<'_>) {
+        if let Ok(value) = self.value.try_borrow() {
+            meter.gauged(&self.gauge, &*value);
+        }
+    }
 }
 
 // SAFETY: only the brands differ.
@@ -174,8 +190,10 @@ impl<T> Deref for GcRef<'_, T> {
 /// A mutable borrow of a [`GcRefCell`]. Collection is deferred while it exists.
 pub struct GcRefMut<'b, 'h, T: Trace> {
     value: RefMut<'b, T>,
+    gauge: &'b Gauge,
+    mu: &'b Mutator<'h>,
     /// Set for a cell outside the heap, whose new contents are logged by value.
-    unlogged: Option<&'b Mutator<'h>>,
+    by_value: bool,
     _deferral: Deferral<'b>,
 }
 
@@ -198,10 +216,14 @@ impl<T: Trace> DerefMut for GcRefMut<'_, '_, T> {
 impl<T: Trace> Drop for GcRefMut<'_, '_, T> {
     #[inline]
     fn drop(&mut self) {
-        if let Some(mu) = self.unlogged {
-            mu.log_by_value(Address::of(&raw const *self.value), &|_| (), &|tracer| {
+        if self.by_value {
+            self.mu.log_by_value(Address::of(&raw const *self.value), &|_| (), &|tracer| {
                 self.value.trace(tracer)
             });
+        }
+        // After the barrier, which a panic here must not skip.
+        if needs_drop::<T>() {
+            self.mu.change_charges(|ledger| self.gauge.update(&*self.value, ledger));
         }
     }
 }

@@ -7,7 +7,8 @@ use std::rc::Rc;
 
 use crate::collector::RootTable;
 use crate::space::{Address, Descriptor, Request};
-use crate::{Mutator, Rebrand, Shape, Trace, Tracer, Unbranded};
+use crate::trace::Gauge;
+use crate::{Meter, Mutator, Rebrand, Shape, Trace, Tracer, Unbranded};
 
 /// An entry in a heap's root table, which holds one object.
 pub(super) struct Handle {
@@ -19,6 +20,8 @@ pub(super) struct Handle {
 
 impl Handle {
     pub(super) fn new<'h, T: Trace + 'h>(mu: &Mutator<'h>, value: T) -> Self {
+        const { T::SHAPE.refuse_finalized() };
+        mu.charge_for(&value);
         // A `ValueStack` hides pointers from the scan of the stack although it has no `Drop`.
         let object =
             mu.take_cell(Request::fixed::<T>(Descriptor::of::<T>()), &|tracer| value.trace(tracer));
@@ -47,7 +50,8 @@ impl Drop for Handle {
 /// `T` is the value's type with the brand `'static`, such as `Gc<'static, Node<'static>>`. Making
 /// and dropping a root take constant time. The value moves into the heap, and is dropped by the
 /// collector some time after its root is. To change it, root a [`GcCell`](crate::GcCell) or a
-/// [`GcRefCell`](crate::GcRefCell).
+/// [`GcRefCell`](crate::GcRefCell). What it [owns outside the heap](Trace::measure) is charged to
+/// the heap until it is dropped.
 ///
 /// ```
 /// use mmgc::{Gc, Heap, Root, Str};
@@ -75,6 +79,29 @@ unsafe impl<T: Trace> Trace for Rooted<T> {
     fn trace(&self, tracer: &mut Tracer<'_>) {
         self.0.trace(tracer);
     }
+
+    #[inline]
+    fn measure(&self, meter: &mut Meter<'_>) {
+        self.0.measure(meter);
+    }
+}
+
+/// A root's value that owns memory with no wrapper to charge for it. The value comes first.
+#[repr(C)]
+struct Charged<T>(T, Gauge);
+
+// SAFETY: it forwards to the value.
+unsafe impl<T: Trace> Trace for Charged<T> {
+    const SHAPE: Shape = T::SHAPE;
+
+    fn trace(&self, tracer: &mut Tracer<'_>) {
+        self.0.trace(tracer);
+    }
+
+    #[inline]
+    fn measure(&self, meter: &mut Meter<'_>) {
+        meter.gauged(&self.1, &self.0);
+    }
 }
 
 impl<'h> Mutator<'h> {
@@ -83,7 +110,12 @@ impl<'h> Mutator<'h> {
     where
         T: Trace + Rebrand<'h, Branded = T> + Unbranded + 'h,
     {
-        Root { handle: Handle::new(self, Rooted(value)), value: PhantomData }
+        let handle = if T::SHAPE.is_owning() {
+            Handle::new(self, Rooted(Charged(value, Gauge::new())))
+        } else {
+            Handle::new(self, Rooted(value))
+        };
+        Root { handle, value: PhantomData }
     }
 }
 
@@ -99,8 +131,8 @@ impl<T: ?Sized> Root<T> {
     where
         T: Rebrand<'h, Branded: Sized>,
     {
-        // SAFETY: the heap exists, and the handle keeps the object alive. Its type differs from
-        // this one only in its brand.
+        // SAFETY: the heap exists, and the handle keeps the object alive. It starts with a value
+        // whose type differs from this one only in its brand.
         unsafe { &*self.handle.object(mu).pointer() }
     }
 }

@@ -8,7 +8,7 @@ use std::mem::{needs_drop, offset_of};
 use std::ops::Deref;
 
 use crate::space::{Address, Descriptor, Request, SCAN_STEP};
-use crate::{Gc, GcCell, Mutator, Rebrand, Shape, Trace, Tracer};
+use crate::{Gc, GcCell, Meter, Mutator, Rebrand, Shape, Trace, Tracer};
 
 /// A heap object made of a header `H` and a run of `T`s. It dereferences to `[T]`.
 ///
@@ -66,6 +66,7 @@ impl<T: Trace, H: Trace> Slice<T, H> {
             let has_drop = needs_drop::<T>() || needs_drop::<H>();
             let drop = if has_drop { Some(Self::drop_object as _) } else { None };
             let shape = Shape::LEAF.somewhere(H::SHAPE).somewhere(T::SHAPE);
+            shape.refuse_finalized();
             &Descriptor::new::<Object>(shape, Self::scan, drop)
         }
     }
@@ -220,6 +221,9 @@ impl<'h> Mutator<'h> {
         self.no_collect(|| {
             for index in 0..len {
                 let value = element(index);
+                if needs_drop::<T>() {
+                    self.change_charges(|ledger| _ = Meter::enter(&value, ledger));
+                }
                 // Deferral does not stop untraced promotion.
                 if Self::is_watched::<T>() && self.tables.old.get(cell) {
                     self.log_by_value(cell, &|_| (), &|tracer| value.trace(tracer));

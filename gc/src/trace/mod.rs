@@ -1,10 +1,13 @@
 //! How values describe their pointers to the collector.
 
 mod impls;
+mod meter;
 mod rebrand;
 mod shape;
 mod tracer;
 
+pub(crate) use meter::Gauge;
+pub use meter::Meter;
 pub use rebrand::{Rebrand, Unbranded};
 pub use shape::Shape;
 pub use tracer::Tracer;
@@ -56,6 +59,38 @@ pub unsafe trait Trace {
 
     /// Reports each pointer in `self`.
     fn trace(&self, tracer: &mut Tracer<'_>);
+
+    /// Reports the memory that `self` owns outside the heap, so that collection keeps pace with it.
+    ///
+    /// The derive measures each field, and the standard containers report their capacity. The
+    /// default reports nothing. A type that needs no `Drop` is taken to own nothing. The answer
+    /// only decides when to collect, so it is safe for it to be wrong, or to panic.
+    ///
+    /// ```
+    /// use mmgc::{GcRefCell, Meter, Shape, Trace, Tracer};
+    ///
+    /// struct Path(std::path::PathBuf);
+    ///
+    /// // SAFETY: it holds no pointers, and its shape says that it owns memory.
+    /// unsafe impl Trace for Path {
+    ///     const SHAPE: Shape = Shape::LEAF.owning();
+    ///
+    ///     fn trace(&self, _: &mut Tracer<'_>) {}
+    ///
+    ///     fn measure(&self, meter: &mut Meter<'_>) {
+    ///         meter.add(self.0.capacity());
+    ///     }
+    /// }
+    ///
+    /// mmgc::Heap::new().mutate(|mu| {
+    ///     mu.alloc(GcRefCell::new(Path("main.rb".into())));
+    ///     assert!(mu.stats().dependent_bytes >= 7);
+    /// });
+    /// ```
+    #[inline]
+    fn measure(&self, meter: &mut Meter<'_>) {
+        let _ = meter;
+    }
 }
 
 /// A host structure that can be [registered](crate::Mutator::register) with a heap. Usually derived.

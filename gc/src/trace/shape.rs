@@ -13,11 +13,22 @@ pub struct Shape {
     opaque: bool,
     cells: bool,
     owning: bool,
+    /// Whether the type itself has to be finalized.
+    finalized: bool,
+    /// Whether some part of it has to be, which only a whole object can.
+    embeds_finalized: bool,
 }
 
 impl Shape {
     /// Holds no pointers. Such objects are never scanned.
-    pub const LEAF: Self = Self { slots: 0, opaque: false, cells: false, owning: false };
+    pub const LEAF: Self = Self {
+        slots: 0,
+        opaque: false,
+        cells: false,
+        owning: false,
+        finalized: false,
+        embeds_finalized: false,
+    };
 
     /// May hold pointers and cells anywhere; only `trace` can find them.
     pub const OPAQUE: Self = Self { opaque: true, cells: true, ..Self::LEAF };
@@ -50,6 +61,8 @@ impl Shape {
             opaque: self.opaque || field.has_pointers(),
             cells: self.cells || field.cells,
             owning: self.owning || field.owning,
+            finalized: self.finalized,
+            embeds_finalized: self.embeds_finalized || field.is_finalized(),
         }
     }
 
@@ -66,6 +79,36 @@ impl Shape {
     /// Whether the type needs a wrapper to enter the heap: see [`Shape::owning`].
     pub const fn is_owning(self) -> bool {
         self.owning
+    }
+
+    /// Says that the type enters the heap only as a whole object, by way of
+    /// [`alloc_finalized`](crate::Mutator::alloc_finalized). `#[trace(finalize)]` sets it.
+    #[must_use]
+    pub const fn finalized(self) -> Self {
+        Self { finalized: true, ..self }
+    }
+
+    /// Whether the type, or a part of it, is [finalized](Shape::finalized).
+    pub const fn is_finalized(self) -> bool {
+        self.finalized || self.embeds_finalized
+    }
+
+    /// In a `const` block, refuses a type that is put where no finalizer would run.
+    pub(crate) const fn refuse_finalized(self) {
+        self.refuse_finalized_parts();
+        assert!(
+            !self.finalized,
+            "this type is marked `#[trace(finalize)]`: allocate it with `alloc_finalized`"
+        );
+    }
+
+    /// Like `refuse_finalized`, for a type whose own finalizer will run.
+    pub(crate) const fn refuse_finalized_parts(self) {
+        assert!(
+            !self.embeds_finalized,
+            "a part of this type is marked `#[trace(finalize)]`: allocate that part with \
+             `alloc_finalized`, and hold a `Gc` to it"
+        );
     }
 
     /// Whether a value of the type can hold a pointer.

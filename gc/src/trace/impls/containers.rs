@@ -5,13 +5,14 @@
 use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet, VecDeque};
 
 use super::inline::trace_each;
-use crate::{Rebrand, Shape, Trace, Tracer};
+use crate::{Meter, Rebrand, Shape, Trace, Tracer};
 
-/// Implements both traits for a collection, given the iterator over each parameter's values.
+/// Implements both traits for a collection, given the iterator over each parameter's values,
+/// the method that says how many entries it has room for, and how many places iterating looks at.
 ///
 /// A hasher lies in the collection's own bytes and is lent out, so it is traced like any field.
 macro_rules! collection {
-    ($name:ident<$($param:ident: $values:ident),* $(; $hasher:ident)?>) => {
+    ($name:ident<$($param:ident: $values:ident),* $(; $hasher:ident)?>, $room:ident, $places:ident) => {
         // SAFETY: each element is traced once. Neither iterating nor dropping the collection
         // compares or hashes its elements.
         unsafe impl<$($param: Trace,)* $($hasher: Trace + 'static)?> Trace
@@ -24,6 +25,12 @@ macro_rules! collection {
                 $(trace_each(self.$values(), tracer);)*
                 $(<$hasher as Trace>::trace(self.hasher(), tracer);)?
             }
+
+            #[inline]
+            fn measure(&self, meter: &mut Meter<'_>) {
+                meter.add(self.$room().saturating_mul(size_of::<($($param,)*)>()));
+                $(meter.elements_among(self.$places(), self.$values());)*
+            }
         }
         rebrand!(
             [$($param),*] {$($hasher: 'static)?}
@@ -32,12 +39,12 @@ macro_rules! collection {
     };
 }
 
-collection!(Vec<T: iter>);
-collection!(VecDeque<T: iter>);
-collection!(BTreeSet<T: iter>);
-collection!(BTreeMap<K: keys, V: values>);
-collection!(HashSet<T: iter; S>);
-collection!(HashMap<K: keys, V: values; S>);
+collection!(Vec<T: iter>, capacity, len);
+collection!(VecDeque<T: iter>, capacity, len);
+collection!(BTreeSet<T: iter>, len, len);
+collection!(BTreeMap<K: keys, V: values>, len, len);
+collection!(HashSet<T: iter; S>, capacity, capacity);
+collection!(HashMap<K: keys, V: values; S>, capacity, capacity);
 
 // SAFETY: the box is its value's only owner.
 unsafe impl<T: Trace + ?Sized> Trace for Box<T> {
@@ -45,7 +52,14 @@ unsafe impl<T: Trace + ?Sized> Trace for Box<T> {
 
     #[inline]
     fn trace(&self, tracer: &mut Tracer<'_>) {
+        const { T::SHAPE.refuse_finalized() };
         T::trace(self, tracer);
+    }
+
+    #[inline]
+    fn measure(&self, meter: &mut Meter<'_>) {
+        meter.add(size_of_val::<T>(self));
+        meter.elements([&**self]);
     }
 }
 

@@ -3,7 +3,7 @@
 use std::mem::offset_of;
 use std::ops::Range;
 
-use crate::{Shape, Trace, Tracer};
+use crate::{Meter, Shape, Trace, Tracer};
 
 /// Implements `Trace` for a type with the given public fields and no others.
 macro_rules! record {
@@ -16,6 +16,11 @@ macro_rules! record {
             #[inline]
             fn trace(&self, tracer: &mut Tracer<'_>) {
                 $(self.$field.trace(tracer);)*
+            }
+
+            #[inline]
+            fn measure(&self, meter: &mut Meter<'_>) {
+                $(self.$field.measure(meter);)*
             }
         }
     };
@@ -46,6 +51,7 @@ pub(super) fn trace_each<'a, T: Trace + 'a>(
     items: impl IntoIterator<Item = &'a T>,
     tracer: &mut Tracer<'_>,
 ) {
+    const { T::SHAPE.refuse_finalized() };
     if T::SHAPE.has_pointers() {
         items.into_iter().for_each(|item| item.trace(tracer));
     }
@@ -58,6 +64,11 @@ unsafe impl<T: Trace> Trace for [T] {
     #[inline]
     fn trace(&self, tracer: &mut Tracer<'_>) {
         trace_each(self, tracer);
+    }
+
+    #[inline]
+    fn measure(&self, meter: &mut Meter<'_>) {
+        meter.elements(self);
     }
 }
 rebrand!([T] [T] => [T::Branded]);
@@ -80,6 +91,11 @@ unsafe impl<T: Trace, const N: usize> Trace for [T; N] {
     fn trace(&self, tracer: &mut Tracer<'_>) {
         trace_each(self, tracer);
     }
+
+    #[inline]
+    fn measure(&self, meter: &mut Meter<'_>) {
+        meter.elements(self);
+    }
 }
 rebrand!([T] {const N: usize} [T; N] => [T::Branded; N]);
 
@@ -98,6 +114,13 @@ unsafe impl<T: Trace> Trace for Option<T> {
             value.trace(tracer);
         }
     }
+
+    #[inline]
+    fn measure(&self, meter: &mut Meter<'_>) {
+        if let Some(value) = self {
+            value.measure(meter);
+        }
+    }
 }
 rebrand!([T] Option<T> => Option<T::Branded>);
 
@@ -110,6 +133,14 @@ unsafe impl<T: Trace, E: Trace> Trace for Result<T, E> {
         match self {
             Ok(value) => value.trace(tracer),
             Err(error) => error.trace(tracer),
+        }
+    }
+
+    #[inline]
+    fn measure(&self, meter: &mut Meter<'_>) {
+        match self {
+            Ok(value) => value.measure(meter),
+            Err(error) => error.measure(meter),
         }
     }
 }

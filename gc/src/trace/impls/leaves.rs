@@ -5,7 +5,7 @@ use std::marker::PhantomData;
 use std::num::NonZero;
 use std::time::Duration;
 
-use crate::{Rebrand, Shape, Trace, Tracer};
+use crate::{Meter, Rebrand, Shape, Trace, Tracer};
 
 macro_rules! leaf {
     ({$($generics:tt)*} $type:ty, $shape:expr) => {
@@ -42,8 +42,21 @@ macro_rules! function_pointers {
 
 integers!(u8, u16, u32, u64, u128, usize, i8, i16, i32, i64, i128, isize);
 unbranded!(Shape::LEAF => (), bool, char, f32, f64, str, Duration, RandomState);
-unbranded!(Shape::LEAF.owning() => String);
 function_pointers!(()(A)(A, B)(A, B, C)(A, B, C, D)(A, B, C, D, E)(A, B, C, D, E, F));
+
+// SAFETY: it holds no pointer, and its shape says that it lends out its buffer.
+unsafe impl Trace for String {
+    const SHAPE: Shape = Shape::LEAF.owning();
+
+    #[inline]
+    fn trace(&self, _: &mut Tracer<'_>) {}
+
+    #[inline]
+    fn measure(&self, meter: &mut Meter<'_>) {
+        meter.add(self.capacity());
+    }
+}
+rebrand!([] String => Self);
 
 leaf!({T: ?Sized + 'static} &'static T, Shape::LEAF);
 rebrand!([] {T: ?Sized + 'static} &'static T => Self);

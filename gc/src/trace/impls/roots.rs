@@ -9,6 +9,7 @@ use crate::{GcRoot, Rebrand, Trace, Tracer};
 unsafe impl<T: Trace + ?Sized> GcRoot for T {
     #[inline]
     fn trace_root(&self, tracer: &mut Tracer<'_>) {
+        const { T::SHAPE.refuse_finalized() };
         self.trace(tracer);
     }
 }
@@ -17,7 +18,7 @@ unsafe impl<T: Trace + ?Sized> GcRoot for T {
 unsafe impl<T: Trace + Copy> GcRoot for Cell<T> {
     #[inline]
     fn trace_root(&self, tracer: &mut Tracer<'_>) {
-        self.get().trace(tracer);
+        self.get().trace_root(tracer);
     }
 }
 rebrand!([T] Cell<T> => Cell<T::Branded>);
@@ -28,7 +29,7 @@ unsafe impl<T: Trace + ?Sized> GcRoot for RefCell<T> {
     #[inline]
     fn trace_root(&self, tracer: &mut Tracer<'_>) {
         if let Ok(value) = self.try_borrow() {
-            T::trace(&value, tracer);
+            T::trace_root(&value, tracer);
         }
     }
 
