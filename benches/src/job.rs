@@ -1,5 +1,6 @@
 //! One run of one workload on one backend.
 
+use crate::workloads::lifetimes::Script;
 use crate::workloads::{Cache, Graph, List, Scatter, Splay, TopDown, Trees, Window};
 use crate::{Backend, Size, Usage, Workload};
 use serde::{Deserialize, Serialize};
@@ -11,6 +12,12 @@ pub trait Probe: Copy {
     /// Notes that the program is running.
     fn tick(self);
 
+    /// Notes that the program is about to allocate one huge object.
+    fn before_huge_allocation(self) {}
+
+    /// Notes that it has the memory, and has yet to fill it.
+    fn after_huge_allocation(self) {}
+
     /// Notes that the program has ended, before its heap is torn down.
     fn finish(self) {}
 }
@@ -18,6 +25,29 @@ pub trait Probe: Copy {
 impl Probe for () {
     #[inline(always)]
     fn tick(self) {}
+}
+
+/// The initialiser for a table of `len` words that is about to be allocated. It tells the probe
+/// where the allocation ends, and ticks for each page that it fills.
+pub(crate) fn table_filler<T>(
+    len: usize,
+    probe: impl Probe,
+    element: impl Fn() -> T,
+) -> impl FnMut(usize) -> T {
+    const PAGE_WORDS: usize = 512;
+    const HUGE_WORDS: usize = (1 << 20) / size_of::<usize>();
+    let is_huge = len >= HUGE_WORDS;
+    if is_huge {
+        probe.before_huge_allocation();
+    }
+    move |index| {
+        if index == 0 && is_huge {
+            probe.after_huge_allocation();
+        } else if index.is_multiple_of(PAGE_WORDS) {
+            probe.tick();
+        }
+        element()
+    }
 }
 
 /// What to run.
@@ -44,6 +74,23 @@ pub struct Outcome {
     pub statistics: String,
     /// The longest pause by the collector's own timers. Only mmgc has them.
     pub max_pause_ms: Option<f64>,
+    /// The part of the objects that the workload watched and released that were found dead.
+    pub found_dead: Option<f64>,
+    /// Only for mmgc with counting on, in the workloads of [`Workload::STRONG`].
+    pub counting: Option<Counting>,
+}
+
+/// How far reference counting did without tracing.
+#[derive(Clone, Copy, Debug, Deserialize, Serialize)]
+pub struct Counting {
+    /// The major cycles that ended in the whole run.
+    pub major_collections: u64,
+    /// Those that started after set-up, whether or not they ended.
+    pub majors_after_set_up: u64,
+    /// All that counting freed.
+    pub reaped_bytes: u64,
+    /// The cells that were reachable at the end, found by a collection once the clocks had stopped.
+    pub live_bytes: u64,
 }
 
 impl AsRef<Self> for Outcome {
@@ -71,6 +118,11 @@ impl Job {
             Workload::Cache => backend.run::<Cache>(*size, config, probe),
             Workload::List => backend.run::<List>(*size, config, probe),
             Workload::Array => backend.run::<Scatter>(*size, config, probe),
+            Workload::Weak
+            | Workload::Ephemerons
+            | Workload::Chain
+            | Workload::Finalizers
+            | Workload::Reap => backend.run_script(Script::new(*workload, *size), config, probe),
         }
     }
 }

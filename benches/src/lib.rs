@@ -12,7 +12,7 @@ mod usage;
 mod workloads;
 
 pub use backends::Backend;
-pub use job::{Job, Outcome, Probe};
+pub use job::{Counting, Job, Outcome, Probe};
 pub use stalls::{StallLog, Stalls};
 pub use usage::{Usage, mib};
 pub use workloads::{Size, Workload};

@@ -14,6 +14,9 @@ const SHORT_GAP: Duration = Duration::from_micros(1);
 /// A longer gap than this has every tick read the clock again.
 const LONG_GAP: Duration = Duration::from_micros(4);
 const MOST_TICKS_PER_READING: u32 = 16;
+/// It goes on doing so for this many readings. Page faults come in runs, a few ticks apart, and two
+/// of them between readings can pass for a stall. The extra readings take a microsecond or two.
+const WARY_READINGS: u32 = 4 * MOST_TICKS_PER_READING;
 
 /// The stalls of one run.
 #[derive(Clone, Copy, Debug, Deserialize, Serialize)]
@@ -26,6 +29,8 @@ pub struct Stalls {
     pub count: u64,
     /// The least part of any [`StallLog::WINDOW`] outside stalls. None if there were too many to log.
     pub minimum_share: Option<f64>,
+    /// The longest call that allocated a huge object. The other figures take it for program time.
+    pub huge_allocation_ms: Option<f64>,
     /// The time from the first reading to the last.
     pub wall_seconds: f64,
 }
@@ -36,7 +41,9 @@ pub struct StallLog {
     last: Cell<Instant>,
     ticks_per_reading: Cell<u32>,
     ticks_left: Cell<u32>,
+    wary_readings_left: Cell<u32>,
     worst: Cell<Duration>,
+    huge_allocation: Cell<Option<Duration>>,
     count: Cell<u64>,
     stalls: RefCell<Vec<Range<Duration>>>,
 }
@@ -58,7 +65,9 @@ impl StallLog {
             last: Cell::new(start),
             ticks_per_reading: Cell::new(1),
             ticks_left: Cell::new(1),
+            wary_readings_left: Cell::new(0),
             worst: Cell::default(),
+            huge_allocation: Cell::new(None),
             count: Cell::new(0),
             stalls: RefCell::new(stalls),
         }
@@ -80,12 +89,7 @@ impl StallLog {
         let last = self.last.replace(now);
         let gap = now - last;
         self.worst.update(|worst| worst.max(gap));
-        if gap < SHORT_GAP {
-            self.ticks_per_reading.update(|ticks| (2 * ticks).min(MOST_TICKS_PER_READING));
-        } else if gap > LONG_GAP {
-            self.ticks_per_reading.set(1);
-        }
-        self.ticks_left.set(self.ticks_per_reading.get());
+        self.plan_next_reading(gap);
         if gap > Self::THRESHOLD {
             self.count.update(|count| count + 1);
             let mut stalls = self.stalls.borrow_mut();
@@ -93,6 +97,18 @@ impl StallLog {
                 stalls.push(last - self.start..now - self.start);
             }
         }
+    }
+
+    fn plan_next_reading(&self, gap: Duration) {
+        if gap > LONG_GAP {
+            self.ticks_per_reading.set(1);
+            self.wary_readings_left.set(WARY_READINGS);
+        } else if self.wary_readings_left.get() > 0 {
+            self.wary_readings_left.update(|readings| readings - 1);
+        } else if gap < SHORT_GAP {
+            self.ticks_per_reading.update(|ticks| (2 * ticks).min(MOST_TICKS_PER_READING));
+        }
+        self.ticks_left.set(self.ticks_per_reading.get());
     }
 
     /// Sums up the log.
@@ -108,6 +124,7 @@ impl StallLog {
                 Utilisation::new(Duration::ZERO..self.elapsed(), stalls.iter().cloned())
                     .minimum(Self::WINDOW)
             }),
+            huge_allocation_ms: self.huge_allocation.get().map(milliseconds),
             wall_seconds: self.elapsed().as_secs_f64(),
         }
     }
@@ -129,7 +146,36 @@ impl Probe for &StallLog {
         }
     }
 
+    fn before_huge_allocation(self) {
+        self.read_clock();
+    }
+
+    fn after_huge_allocation(self) {
+        let now = Instant::now();
+        let gap = now - self.last.replace(now);
+        self.huge_allocation.update(|longest| longest.max(Some(gap)));
+    }
+
     fn finish(self) {
         self.read_clock();
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_run_of_page_faults_is_read_one_at_a_time() {
+        for ticks_per_fault in 1..=MOST_TICKS_PER_READING {
+            let log = StallLog::start(0);
+            for tick in 0..1000 {
+                let is_fault = tick % ticks_per_fault == 0;
+                log.plan_next_reading(if is_fault { 3 * LONG_GAP } else { Duration::ZERO });
+                assert_eq!(log.ticks_left.get(), 1);
+            }
+            (0..2 * WARY_READINGS).for_each(|_| log.plan_next_reading(Duration::ZERO));
+            assert_eq!(log.ticks_left.get(), MOST_TICKS_PER_READING);
+        }
     }
 }

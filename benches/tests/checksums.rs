@@ -2,7 +2,6 @@
 
 mod common;
 
-use clap::ValueEnum;
 use common::assert_agree;
 use mmgc::Config;
 use mmgc_bench::{Backend, Job, Probe, Size, Workload};
@@ -38,11 +37,23 @@ impl Probe for Counter<'_> {
 
 #[test]
 fn set_up_ticks_for_every_few_kilobytes() {
-    for &workload in Workload::value_variants() {
+    for &workload in Workload::STRONG {
         let size = Size { live_bytes: 1 << 21, churn_bytes: 0 };
         let ticks = Cell::new(0);
         Job { workload, backend: Backend::Mmgc, size, config: Config::default() }
             .run(Counter(&ticks));
         assert!(ticks.get() >= size.live_bytes >> 13, "{workload} ticked {} times", ticks.get());
+    }
+}
+
+#[test]
+fn lifetime_workloads_find_the_released_objects_dead() {
+    let size = Size { live_bytes: 1 << 16, churn_bytes: 1 << 26 };
+    for &workload in Workload::LIFETIMES {
+        let config: Config = "throughput".parse().unwrap();
+        let [conservative, safe] = [Backend::Mmgc, Backend::MmgcSafe]
+            .map(|backend| Job { workload, backend, size, config: config.clone() }.run(()));
+        assert_eq!(conservative.checksum, safe.checksum, "{workload}");
+        assert_eq!(safe.found_dead, (workload != Workload::Chain).then_some(1.0), "{workload}");
     }
 }

@@ -25,3 +25,16 @@ fn a_full_log_keeps_the_worst_and_the_count() {
     assert!(stalls.worst_ms >= 10.0);
     assert_eq!((stalls.count, stalls.p99_ms, stalls.minimum_share), (1, None, None));
 }
+
+#[test]
+fn a_huge_allocation_is_set_apart_from_the_stall_before_it() {
+    let log = StallLog::start(10);
+    std::thread::sleep(StallLog::WINDOW);
+    log.before_huge_allocation();
+    let before = log.summary();
+    std::thread::sleep(2 * StallLog::WINDOW);
+    log.after_huge_allocation();
+    let after = log.summary();
+    assert!(after.worst_ms >= 10.0 && after.huge_allocation_ms >= Some(20.0), "{after:?}");
+    assert_eq!((after.worst_ms, after.count), (before.worst_ms, 1));
+}

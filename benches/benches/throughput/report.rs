@@ -39,6 +39,9 @@ const METRICS: [Metric; 3] = [
     },
 ];
 
+const COUNTING_HEADINGS: [&str; 8] =
+    ["", "", "majors", "after set-up", "reaped MiB", "live cells MiB", "peak MiB", "× cells"];
+
 pub struct Report<'a> {
     options: &'a Options,
     baseline: Backend,
@@ -71,13 +74,39 @@ impl<'a> Report<'a> {
         Some((logarithms.sum::<Option<f64>>()? / workloads.len() as f64).exp())
     }
 
+    /// A row for each pair that ran with counting on, from its run with the highest peak.
+    fn counting_table(&self) -> Option<Table> {
+        let mut table = None;
+        for (workload, backend) in self.options.pairs().into_iter().flatten() {
+            let runs = self.runs.of(workload, backend);
+            let worst = runs.max_by(|a, b| a.usage.peak_mib.total_cmp(&b.usage.peak_mib))?;
+            let Some(counting) = worst.counting else { continue };
+            let (peak, live) = (worst.usage.peak_mib, mib(counting.live_bytes));
+            let figures = [
+                counting.major_collections.to_string(),
+                counting.majors_after_set_up.to_string(),
+                format!("{:.0}", mib(counting.reaped_bytes)),
+                format!("{live:.1}"),
+                format!("{peak:.1}"),
+                format!("{:.2}", peak / live),
+            ];
+            let table = table.get_or_insert_with(|| {
+                let mut table = Table::new(2);
+                table.row(COUNTING_HEADINGS, []);
+                table
+            });
+            table.row([&workload.to_string(), &backend.to_string()], figures.map(Some));
+        }
+        table
+    }
+
     pub fn to_json(&self) -> Value {
         let by_metric = |value: &dyn Fn(&Metric) -> Option<f64>| -> Map<_, _> {
             METRICS.iter().map(|metric| (metric.key.to_owned(), json!(value(metric)))).collect()
         };
         let results = self.options.pairs().into_iter().flatten().map(|(workload, backend)| {
-            let runs = self.runs.of(workload, backend).map(|Outcome { checksum, usage, statistics, .. }| {
-                json!({ "checksum": format!("{checksum:016x}"), "usage": usage, "statistics": statistics })
+            let runs = self.runs.of(workload, backend).map(|Outcome { checksum, usage, statistics, counting, .. }| {
+                json!({ "checksum": format!("{checksum:016x}"), "usage": usage, "statistics": statistics, "counting": counting })
             });
             json!({
                 "workload": workload.to_string(),
@@ -127,6 +156,9 @@ impl fmt::Display for Report<'_> {
             let means = backends.iter().map(|&backend| self.geometric_mean(metric, backend));
             table.row(["geo. mean", ""], means.map(bracketed));
             write!(f, "{table}")?;
+        }
+        if let Some(table) = self.counting_table() {
+            write!(f, "\nCounting, from the run with the highest peak\n{table}")?;
         }
         Ok(())
     }

@@ -3,19 +3,28 @@
 use super::Finish;
 use crate::memory::{Memory, Value, Visitor};
 use crate::workloads::{Execution, Program, Roots};
-use crate::{Outcome, Probe};
-use mmgc::{Config, Gc, GcCell, Heap, Mutator, Rebrand, Shape, Slice, Trace, Tracer};
+use crate::{Counting, Outcome, Probe};
+use mmgc::{
+    Config, Gc, GcCell, Heap, Mutator, Phase, PhaseEvent, Rebrand, Shape, Slice, Trace, Tracer,
+};
+use std::cell::Cell;
+use std::rc::Rc;
 
 pub(super) fn run_conservative<P: Program>(
-    execution: Execution<P>,
+    mut execution: Execution<P>,
     config: &Config,
     probe: impl Probe,
     finish: impl Finish,
 ) -> Outcome {
-    let mut heap = Heap::with_config(config.clone());
+    let mut heap = MeasuredHeap::new(config, &execution);
     // SAFETY: workloads keep pointers only in locals and in objects.
-    let checksum = unsafe { heap.run(|mu| execution.complete(mu, probe)) };
-    outcome(&heap, checksum, finish)
+    let (checksum, _root) = unsafe {
+        heap.heap.run(|mu| {
+            let table = execution.table(mu, probe);
+            (execution.resume(mu, table, probe, || false), mu.root(Rooted::<P>(table)))
+        })
+    };
+    heap.outcome(checksum.expect("it never yields"), finish)
 }
 
 pub(super) fn run_safe<P: Program>(
@@ -24,18 +33,59 @@ pub(super) fn run_safe<P: Program>(
     probe: impl Probe,
     finish: impl Finish,
 ) -> Outcome {
-    let mut heap = Heap::with_config(config.clone());
-    let root = heap.mutate(|mu| mu.root(Rooted::<P>(execution.table(mu, probe))));
+    let mut heap = MeasuredHeap::new(config, &execution);
+    let root = heap.heap.mutate(|mu| mu.root(Rooted::<P>(execution.table(mu, probe))));
     loop {
-        let checksum =
-            heap.mutate(|mu| execution.resume(mu, root.get(mu).0, probe, || mu.should_yield()));
+        let checksum = heap
+            .heap
+            .mutate(|mu| execution.resume(mu, root.get(mu).0, probe, || mu.should_yield()));
         if let Some(checksum) = checksum {
-            return outcome(&heap, checksum, finish);
+            return heap.outcome(checksum, finish);
         }
     }
 }
 
-fn outcome(heap: &Heap, checksum: u64, finish: impl Finish) -> Outcome {
+/// A heap that, with counting on, notes how much tracing it still needed.
+struct MeasuredHeap {
+    heap: Heap,
+    majors_after_set_up: Option<Rc<Cell<u64>>>,
+}
+
+impl MeasuredHeap {
+    fn new<P>(config: &Config, execution: &Execution<P>) -> Self {
+        let mut heap = Heap::with_config(config.clone());
+        let is_counting = *config == config.clone().counting(true);
+        let majors_after_set_up = is_counting.then(Rc::<Cell<u64>>::default);
+        if let Some(majors) = majors_after_set_up.clone() {
+            let is_warm = execution.is_warm.clone();
+            heap.on_phase(move |event| {
+                if event == PhaseEvent::Start(Phase::Mark) && is_warm.get() {
+                    majors.update(|count| count + 1);
+                }
+            });
+        }
+        Self { heap, majors_after_set_up }
+    }
+
+    /// The program's table must still be rooted.
+    fn outcome(mut self, checksum: u64, finish: impl Finish) -> Outcome {
+        let outcome = outcome(&self.heap, checksum, finish);
+        let counting = self.majors_after_set_up.map(|majors| {
+            let (stats, majors_after_set_up) = (self.heap.stats(), majors.get());
+            // The last cycle's figure may date from the middle of set-up.
+            self.heap.collect();
+            Counting {
+                major_collections: stats.major_collections,
+                majors_after_set_up,
+                reaped_bytes: stats.reaped_bytes,
+                live_bytes: self.heap.stats().live_bytes as u64,
+            }
+        });
+        Outcome { counting, ..outcome }
+    }
+}
+
+pub(super) fn outcome(heap: &Heap, checksum: u64, finish: impl Finish) -> Outcome {
     let stats = heap.stats();
     Outcome { max_pause_ms: Some(stats.max_pause.as_secs_f64() * 1e3), ..finish(checksum, &stats) }
 }

@@ -1,10 +1,12 @@
 //! The backends by name.
 
 mod heap;
+mod lifetimes;
 #[cfg(feature = "peers")]
 mod peers;
 
 use crate::usage::Stopwatch;
+use crate::workloads::lifetimes::Script;
 use crate::workloads::{Execution, Program};
 use crate::{Outcome, Probe, Size, Workload};
 use clap::ValueEnum;
@@ -63,24 +65,46 @@ impl Backend {
         _ => &[Self::Mmgc, Self::MmgcSafe],
     };
 
-    /// Whether the backend can reclaim the workload's garbage.
+    /// Those compared for weak references and finalizers.
+    pub const FOR_LIFETIMES: &[Self] = cfg_select! {
+        feature = "peers" => &[Self::Mmgc, Self::MmgcSafe, Self::Boehm],
+        _ => &[Self::Mmgc, Self::MmgcSafe],
+    };
+
+    /// Whether the backend has what the workload uses, and can reclaim its garbage.
     pub fn supports(self, workload: Workload) -> bool {
-        let needs_scopes = cfg_select! {
-            feature = "peers" => self == Self::Bumpalo,
-            _ => false,
+        match (self, workload) {
+            (Self::Mmgc | Self::MmgcSafe, _) => true,
+            #[cfg(feature = "peers")]
+            (Self::Boehm, Workload::Weak | Workload::Finalizers) => true,
+            #[cfg(feature = "peers")]
+            (Self::Bumpalo, _) => workload.has_scoped_garbage(),
+            #[cfg(feature = "peers")]
+            _ => Workload::STRONG.contains(&workload),
+        }
+    }
+
+    pub(crate) fn run_script(
+        self,
+        mut script: Script,
+        config: &Config,
+        probe: impl Probe,
+    ) -> Outcome {
+        let finish = start_clocks(probe);
+        let outcome = match self {
+            Self::Mmgc => lifetimes::run::<false>(&mut script, config, probe, finish),
+            Self::MmgcSafe => lifetimes::run::<true>(&mut script, config, probe, finish),
+            #[cfg(feature = "peers")]
+            Self::Boehm => peers::boehm_lifetimes::run(&mut script, probe, finish),
+            #[cfg(feature = "peers")]
+            _ => unreachable!("{self} supports no such workload"),
         };
-        !needs_scopes || workload.has_scoped_garbage()
+        Outcome { found_dead: script.found_dead(), ..outcome }
     }
 
     pub(crate) fn run<P: Program>(self, size: Size, config: &Config, probe: impl Probe) -> Outcome {
         let execution = Execution::<P>::new(size);
-        let stopwatch = Stopwatch::start();
-        // Each backend calls this while its heap still stands.
-        let finish = |checksum, statistics: &dyn fmt::Display| {
-            probe.finish();
-            let usage = stopwatch.read();
-            Outcome { checksum, usage, statistics: statistics.to_string(), max_pause_ms: None }
-        };
+        let finish = start_clocks(probe);
         match self {
             Self::Mmgc => heap::run_conservative(execution, config, probe, finish),
             Self::MmgcSafe => heap::run_safe(execution, config, probe, finish),
@@ -105,6 +129,23 @@ impl Backend {
 /// Stops the clocks, given the checksum and the backend's statistics.
 trait Finish: FnOnce(u64, &dyn fmt::Display) -> Outcome {}
 impl<F: FnOnce(u64, &dyn fmt::Display) -> Outcome> Finish for F {}
+
+/// Each backend calls the result while its heap still stands.
+fn start_clocks(probe: impl Probe) -> impl Finish {
+    let stopwatch = Stopwatch::start();
+    move |checksum, statistics: &dyn fmt::Display| {
+        probe.finish();
+        let (usage, statistics) = (stopwatch.read(), statistics.to_string());
+        Outcome {
+            checksum,
+            usage,
+            statistics,
+            max_pause_ms: None,
+            found_dead: None,
+            counting: None,
+        }
+    }
+}
 
 impl fmt::Display for Backend {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {

@@ -1,10 +1,12 @@
 //! What the benches share: their entry point, options, child processes and tables.
 
 mod options;
+mod pauses;
 mod runs;
 mod table;
 
 pub use options::{Options, Suite};
+pub use pauses::measure_pauses;
 pub use runs::{JsonFile, Runs, run_child};
 pub use table::Table;
 

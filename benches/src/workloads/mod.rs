@@ -3,6 +3,7 @@
 mod cache;
 mod forest;
 mod graph;
+pub(crate) mod lifetimes;
 mod list;
 mod program;
 mod random;
@@ -41,6 +42,16 @@ pub enum Workload {
     List,
     /// One huge array of pointers, overwritten at random with young objects.
     Array,
+    /// A million weak references, half of whose targets die.
+    Weak,
+    /// A million independent ephemerons, half of whose keys die.
+    Ephemerons,
+    /// A million ephemerons in one chain, in the worst order.
+    Chain,
+    /// A million finalizable objects that die, and are finalized one at a time.
+    Finalizers,
+    /// A tree of ten million nodes, dropped with counting on while the program allocates.
+    Reap,
 }
 
 /// How much a run keeps and allocates, in bytes of fields, before any backend's headers or rounding.
@@ -57,6 +68,22 @@ impl Workload {
     pub const TYPICAL: &[Self] =
         &[Self::Trees, Self::Topdown, Self::Splay, Self::Window, Self::Graph, Self::Cache];
 
+    /// Those that use only strong pointers, and so suit any collector.
+    pub const STRONG: &[Self] = &[
+        Self::Trees,
+        Self::Topdown,
+        Self::Splay,
+        Self::Window,
+        Self::Graph,
+        Self::Cache,
+        Self::List,
+        Self::Array,
+    ];
+
+    /// Those that watch objects die.
+    pub const LIFETIMES: &[Self] =
+        &[Self::Weak, Self::Ephemerons, Self::Chain, Self::Finalizers, Self::Reap];
+
     /// The usual size, with the live data and the work both multiplied by `scale`.
     ///
     /// Given `live_bytes`, the live data has that size instead, and the work that `scale` multiplies
@@ -71,6 +98,8 @@ impl Workload {
             Self::Cache => Cache::USUAL,
             Self::List => List::USUAL,
             Self::Array => Scatter::USUAL,
+            Self::Weak | Self::Ephemerons | Self::Chain | Self::Finalizers => lifetimes::MILLION,
+            Self::Reap => lifetimes::TREE,
         };
         let scaled = |bytes: u64| (bytes as f64 * scale) as u64;
         Size {

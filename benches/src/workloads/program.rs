@@ -2,7 +2,10 @@
 
 use super::Size;
 use crate::Probe;
+use crate::job::table_filler;
 use crate::memory::{Array, Memory, Pointer, Slot, Table};
+use std::cell::Cell;
+use std::rc::Rc;
 
 /// A workload's code. All its live data hangs from one table, which it fills, churns and reads back.
 pub(crate) trait Program: Sized + 'static {
@@ -51,22 +54,20 @@ pub(crate) struct Execution<P> {
     plan: Plan,
     steps_done: usize,
     checksum: u64,
+    /// Whether set-up is over. It is shared, so that a collector's callback can read it.
+    pub is_warm: Rc<Cell<bool>>,
 }
 
 impl<P: Program> Execution<P> {
     pub fn new(size: Size) -> Self {
         let (program, plan) = P::new(size);
-        Self { program, plan, steps_done: 0, checksum: 0 }
+        Self { program, plan, steps_done: 0, checksum: 0, is_warm: Rc::default() }
     }
 
     /// Allocates the table, which the backend keeps alive and passes to every [`resume`](Self::resume).
     pub fn table<'h, M: Memory<'h>>(&self, memory: M, probe: impl Probe) -> Roots<'h, M, P> {
-        Array::from_fn(memory.lasting(), self.plan.slots, |index| {
-            if index.is_multiple_of(512) {
-                probe.tick();
-            }
-            Slot::empty()
-        })
+        let len = self.plan.slots;
+        Array::from_fn(memory.lasting(), len, table_filler(len, probe, Slot::empty))
     }
 
     /// Takes steps until `should_yield` says to stop, or until the end, when it returns the checksum.
@@ -82,6 +83,7 @@ impl<P: Program> Execution<P> {
             let step = self.steps_done;
             if step < fills {
                 self.program.fill(memory.lasting(), table, step, probe);
+                self.is_warm.set(step + 1 == fills);
             } else if step < fills + rounds {
                 self.checksum = mix(self.checksum, self.program.round(memory, table, probe));
             } else if let Some(kept) = table[step - fills - rounds].get() {
@@ -97,6 +99,7 @@ impl<P: Program> Execution<P> {
     }
 
     /// Runs from start to end, on a backend that finds the table on the stack or never collects.
+    #[cfg(feature = "peers")]
     pub fn complete<'h, M: Memory<'h>>(mut self, memory: M, probe: impl Probe) -> u64 {
         let table = self.table(memory, probe);
         self.resume(memory, table, probe, || false).expect("it never yields")

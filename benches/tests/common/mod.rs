@@ -1,11 +1,10 @@
 //! Compares backends with the safe entry of mmgc, on every workload.
 
-use clap::ValueEnum;
 use mmgc::Config;
 use mmgc_bench::{Backend, Job, Size, Workload};
 
 pub fn assert_agree(backends: &[Backend], size: Size, config: &Config) {
-    for &workload in Workload::value_variants() {
+    for &workload in Workload::STRONG {
         let reference =
             Job { workload, backend: Backend::MmgcSafe, size, config: Config::default() };
         let expected = reference.run(()).checksum;

@@ -56,20 +56,27 @@ pub(in crate::backends) fn run<P: Program, const INCREMENTAL: bool>(
     probe: impl Probe,
     finish: impl Finish,
 ) -> Outcome {
-    static OWNER: OnceLock<ThreadId> = OnceLock::new();
-    let owner = *OWNER.get_or_init(|| start(INCREMENTAL));
-    assert_eq!(owner, thread::current().id(), "Boehm scans only one thread");
-    assert_eq!(GC_is_incremental_mode() != 0, INCREMENTAL, "Boehm is in the wrong mode");
-
+    enter(INCREMENTAL);
     let checksum = execution.complete(Raw(Boehm::<INCREMENTAL>), probe);
+    finish(checksum, &statistics())
+}
+
+/// Starts the collector, or checks that it was started on this thread and in this mode.
+pub(super) fn enter(incremental: bool) {
+    static OWNER: OnceLock<ThreadId> = OnceLock::new();
+    let owner = *OWNER.get_or_init(|| start(incremental));
+    assert_eq!(owner, thread::current().id(), "Boehm scans only one thread");
+    assert_eq!(GC_is_incremental_mode() != 0, incremental, "Boehm is in the wrong mode");
+}
+
+pub(super) fn statistics() -> String {
     let [_, major, minor, micro] = GC_get_version().to_be_bytes();
-    let statistics = format_args!(
+    format!(
         "Boehm {major}.{minor}.{micro}: {} marking threads, {} collections, heap of {} MiB",
         GC_get_parallel() + 1,
         GC_get_gc_no(),
         GC_get_heap_size() >> 20,
-    );
-    finish(checksum, &statistics)
+    )
 }
 
 /// Starts the collector on this thread, which need not be the main one.
@@ -102,7 +109,7 @@ extern "C" fn abandon_free_lists() {
 
 /// Exists only on the thread that started the collector.
 #[derive(Clone, Copy)]
-struct Boehm<const INCREMENTAL: bool>;
+pub(super) struct Boehm<const INCREMENTAL: bool>;
 
 // SAFETY: workloads keep pointers in locals, where interior ones count, and in scanned objects,
 // where each is to the start of a block. No object is aligned to more than a granule.

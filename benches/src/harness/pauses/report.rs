@@ -1,8 +1,8 @@
 //! The best of the runs, as a table and as JSON.
 
-use crate::Run;
-use mmgc_bench::harness::{Options, Runs, Table};
-use mmgc_bench::{Backend, Job, Size, StallLog, Stalls, Workload, mib};
+use super::Run;
+use crate::harness::{Options, Runs, Table};
+use crate::{Backend, Job, Size, StallLog, Stalls, Workload, mib};
 use serde_json::{Value, json};
 use std::fmt;
 
@@ -16,6 +16,17 @@ impl Report<'_> {
     fn best(&self, workload: Workload, backend: Backend) -> Option<&Run> {
         let runs = self.runs.of(workload, backend);
         runs.min_by(|a, b| a.stalls.worst_ms.total_cmp(&b.stalls.worst_ms))
+    }
+
+    /// The shortest time of any run, which need not be the run with the shortest stalls.
+    fn best_seconds(&self, workload: Workload, backend: Backend) -> Option<f64> {
+        self.runs.of(workload, backend).map(|run| run.outcome.usage.wall_seconds).reduce(f64::min)
+    }
+
+    /// That time, as a multiple of the baseline's.
+    fn time_ratio(&self, workload: Workload, backend: Backend) -> Option<f64> {
+        let baseline = self.best_seconds(workload, Backend::BASELINE)?;
+        Some(self.best_seconds(workload, backend)? / baseline)
     }
 
     /// The best run of each control loop, with its name.
@@ -40,12 +51,15 @@ impl Report<'_> {
                 "backend": backend.to_string(),
                 "size": self.options.size(workload),
                 "best": self.best(workload, backend),
+                "best_seconds": self.best_seconds(workload, backend),
+                "time_ratio": self.time_ratio(workload, backend),
                 "runs": self.runs.of(workload, backend).collect::<Vec<_>>(),
             })
         });
         json!({
             "scale": self.options.scale,
             "gc": self.options.gc,
+            "baseline": Backend::BASELINE.to_string(),
             "threshold_us": StallLog::THRESHOLD.as_micros(),
             "window_ms": StallLog::WINDOW.as_millis(),
             "results": results.collect::<Value>(),
@@ -56,13 +70,17 @@ impl Report<'_> {
 impl fmt::Display for Report<'_> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let Options { workloads, backends, runs, .. } = self.options;
-        let mut table = headed_table();
+        let mut table = headed_table(["best s".to_owned(), format!("× {}", Backend::BASELINE)]);
         for &workload in workloads {
             table.row([], []);
             let mut name = workload.to_string();
             for &backend in backends {
                 if let Some(run) = self.best(workload, backend) {
-                    let figures = run_figures(run, self.options.size(workload));
+                    let times = [
+                        self.best_seconds(workload, backend).map(|time| format!("{time:.3}")),
+                        self.time_ratio(workload, backend).map(|ratio| format!("{ratio:.2}")),
+                    ];
+                    let figures = run_figures(run, self.options.size(workload)).chain(times);
                     table.row([&std::mem::take(&mut name), &backend.to_string()], figures);
                 }
             }
@@ -77,6 +95,10 @@ impl fmt::Display for Report<'_> {
             "A stall is a gap of over {threshold:?} between the program's clock readings, set-up included.\n\
              own: the longest pause by the collector's timers.\n\
              share: the least part of any {window:?} that the program spent outside stalls.\n\
+             table: the longest call that allocated a huge table, which no pause target covers. It is\n\
+             not among the stalls, though filling the table is.\n\
+             dead: how many of the objects that the workload watched and released were found dead.\n\
+             best s: the shortest time of any run. The last column compares those.\n\
              The loops in brackets are the machine's noise floor. One reads the clock for as long as\n\
              {first} ran; the other touches as much new memory as {first} had at its peak."
         )
@@ -85,16 +107,19 @@ impl fmt::Display for Report<'_> {
 
 /// A table of one run.
 pub fn single(job: &Job, run: &Run) -> Table {
-    let mut table = headed_table();
+    let mut table = headed_table([]);
     table.row([&job.workload.to_string(), &job.backend.to_string()], run_figures(run, job.size));
     table
 }
 
-fn headed_table() -> Table {
+fn headed_table<const N: usize>(more: [String; N]) -> Table {
     let mut table = Table::new(2);
     table.row(
-        ["", "", "worst ms", "own ms", "p99 ms", "stalls", "share", "wall s", "peak MiB", "× live"],
-        [],
+        [
+            "", "", "worst ms", "own ms", "p99 ms", "stalls", "share", "wall s", "peak MiB",
+            "× live", "table ms", "dead",
+        ],
+        more.map(Some),
     );
     table
 }
@@ -106,7 +131,7 @@ fn stall_figures(stalls: &Stalls, own_ms: Option<f64>) -> [Option<String>; 6] {
         own_ms.map(time),
         stalls.p99_ms.map(time),
         Some(stalls.count.to_string()),
-        stalls.minimum_share.map(|share| format!("{:.0}%", (share * 100.0).floor())),
+        stalls.minimum_share.map(percentage),
         Some(time(stalls.wall_seconds)),
     ]
 }
@@ -114,5 +139,16 @@ fn stall_figures(stalls: &Stalls, own_ms: Option<f64>) -> [Option<String>; 6] {
 fn run_figures(run: &Run, size: Size) -> impl Iterator<Item = Option<String>> {
     let peak = run.outcome.usage.peak_mib;
     let memory = [format!("{peak:.0}"), format!("{:.2}", peak / mib(size.live_bytes))];
-    stall_figures(&run.stalls, run.outcome.max_pause_ms).into_iter().chain(memory.map(Some))
+    let rest = [
+        run.stalls.huge_allocation_ms.map(|time| format!("{time:.3}")),
+        run.outcome.found_dead.map(percentage),
+    ];
+    stall_figures(&run.stalls, run.outcome.max_pause_ms)
+        .into_iter()
+        .chain(memory.map(Some))
+        .chain(rest)
+}
+
+fn percentage(part: f64) -> String {
+    format!("{:.0}%", (part * 100.0).floor())
 }

@@ -1,8 +1,8 @@
 //! Loops with no collector, whose stalls are the machine's own.
 
-use crate::LOG_CAPACITY;
-use mmgc_bench::harness::{Result, run_child};
-use mmgc_bench::{Probe, StallLog, Stalls, Usage};
+use super::LOG_CAPACITY;
+use crate::harness::{Result, run_child};
+use crate::{Probe, StallLog, Stalls, Usage};
 use serde::{Deserialize, Serialize};
 use std::hint::black_box;
 

@@ -3,9 +3,9 @@
 mod control;
 mod report;
 
+use super::{JsonFile, Options, Result, Runs, Suite, run_child};
+use crate::{Job, Outcome, StallLog, Stalls, mib};
 use control::{Control, NoiseFloor};
-use mmgc_bench::harness::{self, JsonFile, Options, Result, Runs, Suite, run_child};
-use mmgc_bench::{Backend, Job, Outcome, StallLog, Stalls, Workload, mib};
 use report::Report;
 use serde::{Deserialize, Serialize};
 use std::process::ExitCode;
@@ -28,15 +28,10 @@ impl AsRef<Outcome> for Run {
     }
 }
 
-fn main() -> ExitCode {
-    let suite = Suite {
-        name: "pauses",
-        about: "Measures the stalls of each workload on each backend, as the best of its runs",
-        workloads: <Workload as clap::ValueEnum>::value_variants(),
-        backends: Backend::FOR_PAUSES,
-    };
-    harness::main(suite.name, || {
-        let options = Options::for_suite(&suite);
+/// Runs a bench that measures the stalls of a suite's workloads.
+pub fn measure_pauses(suite: &Suite) -> ExitCode {
+    super::main(suite.name, || {
+        let options = Options::for_suite(suite);
         if options.in_process { run_here(&options) } else { compare(&options) }
     })
 }
