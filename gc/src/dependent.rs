@@ -12,6 +12,8 @@ pub(crate) struct Ledger {
     outstanding: Cell<usize>,
     /// What has been charged since the last young collection, whether released since or not.
     young: Cell<usize>,
+    /// What has been charged where no collector work could be done, and is still to be paid for.
+    arrears: Cell<usize>,
 }
 
 impl Ledger {
@@ -26,6 +28,16 @@ impl Ledger {
 
     pub(crate) fn age(&self) {
         self.young.set(0);
+    }
+
+    #[inline]
+    pub(crate) fn add_arrears(&self, bytes: usize) {
+        self.arrears.update(|arrears| arrears.saturating_add(bytes).min(self.outstanding()));
+    }
+
+    #[inline]
+    pub(crate) fn take_arrears(&self) -> usize {
+        self.arrears.take()
     }
 
     /// How much `work`, which does not collect, adds to the charges.

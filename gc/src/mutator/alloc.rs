@@ -6,7 +6,7 @@ use std::rc::Rc;
 use super::Mutator;
 use crate::collector::Collection;
 use crate::dependent::Ledger;
-use crate::space::{Address, Descriptor, Request, unpoison};
+use crate::space::{Address, Descriptor, PAGE_SIZE, Request, unpoison};
 use crate::{Gc, Meter, Trace, Tracer};
 
 /// Traces a value on its way into the heap, for a collection that its own allocation starts.
@@ -56,6 +56,7 @@ impl<'h> Mutator<'h> {
     #[inline(always)]
     pub(crate) fn charge_for<T: Trace>(&self, value: &T) {
         if needs_drop::<T>() {
+            self.pay_arrears();
             let bytes = Meter::enter(value, &self.ledger);
             if bytes > 0 {
                 self.pay_for_charge(bytes, &|tracer| value.trace(tracer));
@@ -66,8 +67,20 @@ impl<'h> Mutator<'h> {
     /// Runs `change` on the charges, at a point where collecting is not allowed.
     #[inline(always)]
     pub(crate) fn change_charges(&self, change: impl FnOnce(&Rc<Ledger>)) {
-        if self.ledger.growth_during(|| change(&self.ledger)) > 0 {
+        let bytes = self.ledger.growth_during(|| change(&self.ledger));
+        if bytes > 0 {
+            self.ledger.add_arrears(bytes);
             self.note_charge();
+        }
+    }
+
+    /// Pays for earlier changes to charges, before another owner is allocated. Otherwise owners that
+    /// grow after allocation would outrun the major cycle. It needs no roots.
+    #[inline]
+    pub(crate) fn pay_arrears(&self) {
+        let bytes = self.ledger.take_arrears();
+        if bytes >= PAGE_SIZE {
+            self.with_collector(|collector| collector.pay_for_large(bytes));
         }
     }
 

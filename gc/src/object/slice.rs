@@ -215,6 +215,9 @@ impl<'h> Mutator<'h> {
         len: usize,
         mut element: impl FnMut(usize) -> T,
     ) -> Gc<'h, Slice<T, H>> {
+        if needs_drop::<T>() {
+            self.pay_arrears();
+        }
         let cell = self.take_cell_for(Slice::<T, H>::request::<Slice<T, H>>(len), &header);
         // SAFETY: the cell is new.
         let slice = unsafe { Slice::<T, H>::init(cell, header) };
