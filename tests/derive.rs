@@ -9,7 +9,9 @@ use std::num::NonZero;
 use std::rc::Rc;
 use std::time::Duration;
 
-use mmgc::{Config, Gc, GcCell, GcRefCell, GcRoot, Heap, Mutator, Owned, Rebrand, Shape, Trace};
+use mmgc::{
+    Config, Finalize, Gc, GcCell, GcRefCell, GcRoot, Heap, Mutator, Owned, Rebrand, Shape, Trace,
+};
 
 thread_local!(static LIVE: Cell<usize> = const { Cell::new(0) });
 
@@ -366,4 +368,31 @@ fn owning_spreads_outward_as_far_as_a_guard() {
     assert!(<Pair<u8, Option<[String; 2]>>>::SHAPE.is_owning());
     assert!(<Tree<u8>>::SHAPE.is_owning());
     assert!(!<Pair<Owned<String>, GcRefCell<Tree<u8>>>>::SHAPE.is_owning());
+}
+
+#[test]
+fn a_finalized_type_is_allocated_with_its_finalizer() {
+    #[derive(Trace)]
+    #[trace(finalize)]
+    struct Lease<'h, T>(Gc<'h, GcCell<u32>>, T);
+
+    impl<'h, T: Trace + 'h> Finalize<'h> for Lease<'h, T> {
+        fn finalize(this: Gc<'h, Self>, mu: &Mutator<'h>) {
+            this.0.set(mu, 0);
+        }
+    }
+
+    assert!(<Lease<'_, u8>>::SHAPE.is_finalized());
+    assert!(<(u8, GcRefCell<Option<Lease<'_, u8>>>)>::SHAPE.is_finalized());
+    assert!(!<Gc<'_, Lease<'_, u8>>>::SHAPE.is_finalized());
+
+    let mut heap = heap();
+    let leased = heap.mutate(|mu| {
+        let lease = mu.alloc_finalized(Lease(mu.alloc(GcCell::new(1)), Owned::with_size((), 9)));
+        assert_eq!(mu.stats().dependent_bytes, 9);
+        mu.root(lease.0)
+    });
+    heap.collect();
+    assert_eq!(heap.run_finalizers(), 1);
+    assert_eq!(heap.mutate(|mu| leased.get(mu).get()), 0);
 }

@@ -83,6 +83,50 @@ impl Shape {
 
     /// Says that the type enters the heap only as a whole object, by way of
     /// [`alloc_finalized`](crate::Mutator::alloc_finalized). `#[trace(finalize)]` sets it.
+    ///
+    /// ```
+    /// use mmgc::{Finalize, Gc, Mutator, Trace};
+    ///
+    /// #[derive(Trace)]
+    /// #[trace(finalize)]
+    /// struct File<T>(T);
+    ///
+    /// impl<'h, T: Trace + 'h> Finalize<'h> for File<T> {
+    ///     fn finalize(_: Gc<'h, Self>, _: &Mutator<'h>) {}
+    /// }
+    ///
+    /// mmgc::Heap::new().mutate(|mu| _ = mu.root(vec![mu.alloc_finalized(File(0))]));
+    /// ```
+    ///
+    /// Every other way in is refused when the code is built:
+    ///
+    /// ```compile_fail,E0080
+    /// # use mmgc::{Finalize, Gc, Mutator, Trace};
+    /// # #[derive(Trace)] #[trace(finalize)] struct File<T>(T);
+    /// # impl<'h, T: Trace + 'h> Finalize<'h> for File<T> { fn finalize(_: Gc<'h, Self>, _: &Mutator<'h>) {} }
+    /// mmgc::Heap::new().mutate(|mu| _ = mu.alloc(File(0)));
+    /// ```
+    ///
+    /// ```compile_fail,E0080
+    /// # use mmgc::{Finalize, Gc, Mutator, Trace};
+    /// # #[derive(Trace)] #[trace(finalize)] struct File<T>(T);
+    /// # impl<'h, T: Trace + 'h> Finalize<'h> for File<T> { fn finalize(_: Gc<'h, Self>, _: &Mutator<'h>) {} }
+    /// mmgc::Heap::new().mutate(|mu| _ = mu.alloc_slice_with(1, File));
+    /// ```
+    ///
+    /// ```compile_fail,E0080
+    /// # use mmgc::{Finalize, Gc, Mutator, Trace};
+    /// # #[derive(Trace)] #[trace(finalize)] struct File<T>(T);
+    /// # impl<'h, T: Trace + 'h> Finalize<'h> for File<T> { fn finalize(_: Gc<'h, Self>, _: &Mutator<'h>) {} }
+    /// mmgc::Heap::new().mutate(|mu| _ = mu.root(vec![File(0)]));
+    /// ```
+    ///
+    /// ```compile_fail,E0080
+    /// # use mmgc::{Finalize, Gc, Mutator, Trace};
+    /// # #[derive(Trace)] #[trace(finalize)] struct File<T>(T);
+    /// # impl<'h, T: Trace + 'h> Finalize<'h> for File<T> { fn finalize(_: Gc<'h, Self>, _: &Mutator<'h>) {} }
+    /// mmgc::Heap::new().mutate(|mu| _ = mu.alloc_finalized(File(File(0))));
+    /// ```
     #[must_use]
     pub const fn finalized(self) -> Self {
         Self { finalized: true, ..self }
