@@ -28,8 +28,10 @@ use crate::{Ephemeron, Gc, GcCell, Mutator, Trace};
 #[derive(Trace)]
 pub struct WeakKeyMap<'h, K, V> {
     /// By [`identity`]. A dead key's entry may still be there when a new object takes its address.
-    table: WeakTable<'h, usize, Weakened<(Gc<'h, K>, Gc<'h, GcCell<V>>)>>,
+    table: WeakTable<'h, usize, Pair<Gc<'h, K>, Gc<'h, GcCell<V>>>>,
 }
+
+type Pair<K, V> = Weakened<(K, V)>;
 
 weak_table_methods!(WeakKeyMap<K, V>);
 
