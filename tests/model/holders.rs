@@ -18,6 +18,8 @@ pub enum Holder {
 impl Holder {
     pub const ALL: &[Self] =
         &[Self::Locals, Self::Roots, Self::RegisteredCells, Self::RegisteredList, Self::Stack];
+    /// Those that are registered, and change with no barrier.
+    pub const OPENED: &[Self] = &[Self::RegisteredCells, Self::RegisteredList, Self::Stack];
     pub const FIRST_LEN: usize = 3;
 }
 

@@ -3,9 +3,11 @@
 use std::cell::Cell;
 use std::rc::Rc;
 
-use mmgc::{AnyGc, Gc, GcCell, GcRefCell, Mutator, Owned, Rebrand, Slice, Trace};
+use mmgc::{AnyGc, Finalize, Gc, GcCell, GcRefCell, Mutator, Owned, Rebrand, Slice, Trace};
 
+use crate::finalizers::finalize;
 use crate::graph::Id;
+use crate::probe::Probe;
 use crate::table::{Edit, Link, Table};
 
 #[derive(Clone, Copy, Debug)]
@@ -30,6 +32,15 @@ trait Tag<'h>: Trace + Rebrand<'h, Branded = Self> + Sized + 'h {}
 impl Tag<'_> for () {}
 impl Tag<'_> for Owned<Witness> {}
 
+#[derive(Trace)]
+struct Fixed<T, B>(Id, T, B);
+
+impl<'h, T: Tag<'h>, B: Trace + Rebrand<'h, Branded = B> + 'h> Finalize<'h> for Fixed<T, B> {
+    fn finalize(this: Gc<'h, Self>, mu: &Mutator<'h>) {
+        finalize(mu, Gc::erase(this));
+    }
+}
+
 /// Defines [`Kind`], given each kind's type and how to make it. A `fixed` body follows the id and
 /// the tag, and a `slice` has them as its header.
 macro_rules! kinds {
@@ -48,10 +59,21 @@ macro_rules! kinds {
                 self, $mu: &Mutator<'h>, id: Id, tag: T, $len: usize, $link: Link<'h>,
             ) -> AnyGc<'h> {
                 match self {
-                    $(Self::$fixed => Gc::erase($mu.alloc::<(Id, T, $body)>((id, tag, $make))),)*
+                    $(Self::$fixed => Gc::erase($mu.alloc::<Fixed<T, $body>>(Fixed(id, tag, $make))),)*
                     $(Self::$slice => Gc::erase(
                         $mu.alloc_with_header((id, tag), $len, |_| <$element>::new($link.into())),
                     ),)*
+                }
+            }
+
+            fn finalize_later<'h, T: Tag<'h>>(
+                self, mu: &Mutator<'h>, object: AnyGc<'h>,
+            ) -> Option<()> {
+                match self {
+                    $(Self::$fixed => {
+                        object.downcast::<Fixed<T, $body>>(mu).map(|this| mu.finalize_later(this))
+                    })*
+                    _ => None,
                 }
             }
 
@@ -60,7 +82,7 @@ macro_rules! kinds {
             ) -> Option<(Id, &'h dyn Table<'h>)> {
                 Some(match self {
                     $(Self::$fixed => {
-                        let (id, _, body) = object.downcast::<(Id, T, $body)>(mu)?.as_ref();
+                        let Fixed(id, _, body) = object.downcast::<Fixed<T, $body>>(mu)?.as_ref();
                         (*id, body)
                     })*
                     $(Self::$slice => {
@@ -77,6 +99,7 @@ kinds! {
     |mu, len, link|
     fixed {
         Unbarriered: Unbarriered<'h> = Unbarriered(link.into()),
+        Probe: Probe<'h> = Probe::Blank,
         Leaf: () = (),
         Plain: Plain<'h> = Plain { cells: [link.into(), link.into()] },
         Enum: Variant<'h> = Variant::new(len, link),
@@ -95,11 +118,34 @@ kinds! {
 }
 
 impl Kind {
-    /// All but `Unbarriered`.
-    pub const SOUND: &[Self] = Self::ALL.split_at(1).1;
+    /// All but `Unbarriered`, and `Probe`, which has an operation of its own.
+    pub const SOUND: &[Self] = Self::ALL.split_at(2).1;
+
+    /// Cells outside the heap, or inside another cell, may leave counts too high.
+    pub fn is_counted_exactly(self) -> bool {
+        !matches!(self, Self::InlineCells | Self::ListOfCells | Self::ListOfRefCells)
+    }
 }
 
 impl Species {
+    pub const PROBE: Self = Self { kind: Kind::Probe, has_drop: false };
+
+    pub fn alloc_probe<'h>(mu: &Mutator<'h>, id: Id, probe: Probe<'h>) -> AnyGc<'h> {
+        Gc::erase(mu.alloc(Fixed(id, (), probe)))
+    }
+
+    pub fn open_probe<'h>(mu: &Mutator<'h>, object: AnyGc<'h>) -> Probe<'h> {
+        object.downcast::<Fixed<(), Probe<'h>>>(mu).expect("it is a probe").2
+    }
+
+    /// Returns `false` for a kind that cannot have a finalizer.
+    pub fn finalize_later<'h>(self, mu: &Mutator<'h>, object: AnyGc<'h>) -> bool {
+        match self.has_drop {
+            true => self.kind.finalize_later::<Owned<Witness>>(mu, object).is_some(),
+            false => self.kind.finalize_later::<()>(mu, object).is_some(),
+        }
+    }
+
     /// Allocates an object whose slots all hold `link`. Only some kinds have `len` of them.
     pub fn alloc<'h>(
         self,
@@ -191,6 +237,7 @@ macro_rules! forward {
 }
 
 forward!([](), |_leaf| <&[GcCell<Link<'h>>]>::default());
+forward!([] Probe<'h>, |_probe| ());
 forward!([] Plain<'h>, |plain| plain.cells);
 forward!([] Variant<'h>, |variant| variant.table());
 forward!([] Gc<'h, dyn Table<'h> + 'h>, |object| object.as_ref());

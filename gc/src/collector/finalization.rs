@@ -202,11 +202,12 @@ impl Collector {
     #[inline]
     pub(crate) fn read_weakly(&mut self, key: Address, is_cleared_early: bool) -> bool {
         let is_dead = match self.state {
-            State::Idle | State::Marking => false,
+            State::Marking => false,
             // A white key may be about to be revived, but only a finalizer's object leads to it.
             State::Reviving if is_cleared_early => false,
             State::Mourning { .. } | State::Reviving => self.space.tables.white.get(key),
-            State::Sweeping => self.space.is_condemned(key),
+            // The nursery's pages are swept as they retire, which may be after the cycle has ended.
+            State::Sweeping | State::Idle => self.space.is_condemned(key),
         };
         if !is_dead {
             if self.is_marking() {

@@ -129,6 +129,10 @@ impl Collector {
 
     /// Ends a mark early, keeping every object.
     pub(super) fn abandon_mark(&mut self) {
+        // The program may have seen weak references empty that have yet to be cleared.
+        if let State::Mourning { page } = self.state {
+            self.mourn_old(page, &mut Budget::unlimited());
+        }
         self.shade_roots(usize::MAX);
         self.marker.truncate(0);
         self.space.blacken_all();

@@ -42,7 +42,9 @@ impl Collector {
     /// Opens a root that is closed.
     pub(crate) fn open_root(&mut self, root: OpenRoot) {
         let tables = self.space.tables;
-        self.forget_values(true, |tracer| root.trace_contents(&tables, tracer));
+        // What a young root holds has yet to be counted.
+        let is_counted = tables.old.get(root.object);
+        self.forget_values(is_counted, |tracer| root.trace_contents(&tables, tracer));
         self.open.push(root);
         root.set_armed(&tables, false);
     }

@@ -61,7 +61,7 @@ impl Collector {
             Collection::Paced => this.collect_paced(start),
             Collection::Young | Collection::Reap => {
                 if collection == Collection::Reap && this.counts.is_some() {
-                    this.advance(&mut Budget::unlimited());
+                    this.finish_pending_work();
                 }
                 this.collect_and_reap();
                 this.space.drop_doomed(&mut Budget::unlimited(), &mut this.panic);
@@ -106,6 +106,13 @@ impl Collector {
         }
     }
 
+    /// Finishes any reap or major cycle, ahead of a young collection.
+    fn finish_pending_work(&mut self) {
+        self.advance(&mut Budget::unlimited());
+        // A stale word on the stack may have pinned something that has now been freed.
+        self.pinned.retain(|&object| self.space.object_at(object).is_some());
+    }
+
     fn collect_and_reap(&mut self) {
         self.collect_nursery(&mut Budget::unlimited());
         if self.is_reaping() {
@@ -127,7 +134,7 @@ impl Collector {
         if self.is_marking() {
             self.abandon_mark();
         }
-        self.advance(&mut Budget::unlimited());
+        self.finish_pending_work();
         self.collect_and_reap();
         self.take_snapshot();
         self.advance(&mut Budget::unlimited());

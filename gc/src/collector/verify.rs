@@ -47,9 +47,11 @@ impl Collector {
             let outside = roots.objects().chain(released).chain(self.finalization.queued());
             outside.chain(counts.decrements()).for_each(|object| tracer.push(object));
             for &Reached { object, .. } in reachable {
-                // A young key that was not reached is about to be cleared, with its link.
+                // A dead key's links are about to be cleared, and their values may have gone.
                 if self.space.link_at(object).is_none_or(|link| {
-                    link.is_weak_reference() || self.space.tables.old.get(link.key())
+                    link.is_weak_reference()
+                        || self.space.tables.old.get(link.key())
+                            && !self.space.is_condemned(link.key())
                 }) {
                     // SAFETY: the object is allocated.
                     unsafe {

@@ -51,11 +51,14 @@ impl Collector {
     /// Marks the reachable young objects old. Returns whether it finished.
     fn trace_nursery(&mut self, promote: impl Visit, budget: &mut Budget) -> bool {
         let (tables, depth) = (self.space.tables, self.marker.depth());
-        // A young open root is scanned when it is promoted, like any other object.
+        // A young open root is scanned when its handle promotes it, and dies if it has none.
+        let table = self.roots.borrow();
+        self.open
+            .retain(|root| tables.old.get(root.object) || table.holds(root.index, root.object));
+        drop(table);
         self.unreached.clear();
         self.unreached
             .extend(self.open.iter().map(|root| root.object).filter(|&root| tables.old.get(root)));
-        self.pinned.extend(self.open.iter().map(|root| root.object));
         self.reach_pinned();
         self.marker.reach_from(promote, |tracer| {
             for &root in &self.unreached {

@@ -9,7 +9,9 @@ use crate::{Gc, Mutator, Rebrand, Shape, Trace, Tracer};
 
 /// A pointer that does not keep its target alive. It is one word, and `Copy`.
 ///
-/// It is emptied when the target is found unreachable, before any finalizer can see the target.
+/// It is emptied when the target is found unreachable, and so before the target's finalizer runs.
+/// Only a major cycle finds all that is unreachable at once: after a young collection or a reap, a
+/// weak pointer to what a dead object holds may still be full when that object is finalized.
 ///
 /// ```
 /// use mmgc::{Heap, Weak};

@@ -114,12 +114,11 @@ impl Space {
             page.flag(Flags::KEYS, true);
         }
         self.tables.keyed.set(key, true);
-        // A weak reference stays at the head, where it is found and shared.
-        let head = self.head(key);
-        let incoming = match Link::follow(head) {
-            Some(first) if first.is_weak_reference() && value != Address::NULL => &first.next,
-            _ => head,
-        };
+        // Weak references stay at the head, where they are shared and cleared. There can be several,
+        // since one that has been found dead is not shared, and yet may be revived.
+        let ahead =
+            self.chain(key).take_while(|link| link.is_weak_reference() && value != Address::NULL);
+        let incoming = ahead.last().map_or(self.head(key), |link| &link.next);
         let link = Link {
             key: Cell::new(key),
             value: Cell::new(value),
