@@ -258,7 +258,9 @@ impl Collector {
         let (tables, space) = (self.space.tables, &mut self.space);
         loop {
             let mut work = 1;
-            if let Some(object) = counts.zero_count_table.pop() {
+            // An object's first step follows its death at once, so only long ones are left dying.
+            let has_just_died = matches!(counts.dying.last(), Some((_, 0)));
+            if !has_just_died && let Some(object) = counts.zero_count_table.pop() {
                 let byte = counts.table.byte(object);
                 byte.update(|byte| byte & !IN_TABLE);
                 // It may have gained a pointer or a pin while it waited.
@@ -271,13 +273,13 @@ impl Collector {
                         space.clear_weak_references(object);
                     } else {
                         space.unlink(object, |value| _ = counts.due.try_push(value));
-                        work = FREE_WORK;
                         if tables.page_of(object).descriptor().has_pointers {
                             space.hide_object(object);
                             counts.dying.push((object, 0));
-                        } else {
-                            space.free_object(object);
+                            continue;
                         }
+                        space.free_object(object);
+                        work = FREE_WORK;
                     }
                 }
             } else if let Some(&(object, from)) = counts.dying.last() {
@@ -293,6 +295,7 @@ impl Collector {
                 counts.dying.pop();
                 if next == 0 {
                     space.free_object(object);
+                    work += FREE_WORK;
                 } else {
                     counts.dying.push((object, next));
                     work += 64;
