@@ -2,10 +2,13 @@
 //!
 //! Run them with `--profile lto` too: the optimiser decides what the conservative scan can see.
 
+mod counting;
 mod deferral;
 mod exhaustion;
+mod finalizers;
 mod interleaving;
 mod objects;
+mod pacing;
 mod panics;
 mod process;
 mod roots;
@@ -13,3 +16,4 @@ mod scanning;
 mod settings;
 mod sizing;
 mod support;
+mod weak;

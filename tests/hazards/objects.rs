@@ -90,7 +90,7 @@ fn a_long_list_needs_no_deep_stack() {
         heap.collect();
         assert_eq!(heap.stats().object_bytes, 0);
     };
-    std::thread::Builder::new().stack_size(256 << 10).spawn(test).unwrap().join().unwrap();
+    on_small_stack(test);
 }
 
 #[test]

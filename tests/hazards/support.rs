@@ -2,16 +2,19 @@
 
 use std::cell::Cell;
 use std::hint::black_box;
+use std::ops::{Deref, DerefMut};
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::process::Command;
 use std::rc::Rc;
+use std::time::Duration;
 
-use mmgc::{Gc, GcCell, Heap, Mutator, Owned, Trace, ValueStack};
+use mmgc::{Finalize, Gc, GcCell, Heap, Mutator, Owned, Trace, Tracer, ValueStack};
 
 pub const MIB: usize = 1 << 20;
 
 /// Settings under which every trace overruns, and every slice is as small as it can be.
 pub const SLICED: &str = "nursery=4K,pause=0ns,quantum=1,verify";
+pub const SLICED_COUNTING: &str = "nursery=4K,pause=0ns,quantum=1,verify,drc";
 
 pub fn heap(settings: &str) -> Heap {
     Heap::with_config(settings.parse().unwrap())
@@ -22,6 +25,164 @@ pub fn heap(settings: &str) -> Heap {
 pub fn run<R>(heap: &mut Heap, body: impl for<'h> FnOnce(&'h Mutator<'h>) -> R) -> R {
     // SAFETY: as above.
     unsafe { heap.run(body) }
+}
+
+/// Each way in which a heap can find its garbage.
+pub const MODES: &[&str] = &["verify", "throughput,verify", "drc,verify", SLICED, SLICED_COUNTING];
+
+/// A heap, and the entry that a test uses for it.
+pub struct Subject {
+    heap: Heap,
+    is_safe: bool,
+}
+
+impl Subject {
+    pub fn enter<R>(&mut self, body: impl for<'h> FnOnce(&'h Mutator<'h>) -> R) -> R {
+        if self.is_safe { self.heap.mutate(body) } else { run(&mut self.heap, body) }
+    }
+}
+
+impl Deref for Subject {
+    type Target = Heap;
+
+    fn deref(&self) -> &Heap {
+        &self.heap
+    }
+}
+
+impl DerefMut for Subject {
+    fn deref_mut(&mut self) -> &mut Heap {
+        &mut self.heap
+    }
+}
+
+fn new_subject(settings: &str, is_safe: bool) -> Subject {
+    println!("under `{}`, with `{settings}`", if is_safe { "mutate" } else { "run" });
+    Subject { heap: heap(settings), is_safe }
+}
+
+/// Runs `test` on a new heap for each of the settings and each entry.
+pub fn from_both_entries(settings: &[&str], mut test: impl FnMut(Subject)) {
+    for settings in settings {
+        [true, false].into_iter().for_each(|is_safe| test(new_subject(settings, is_safe)));
+    }
+}
+
+/// From both entries, runs `test` on a heap that `prepare` has left with work pending: at once, and
+/// then on new heaps after one step, two steps, and so on until the work is done.
+pub fn after_each_step<T>(
+    settings: &[&str],
+    prepare: impl Fn(&mut Subject) -> T,
+    mut test: impl FnMut(Subject, T),
+) {
+    for (settings, is_safe) in settings.iter().flat_map(|each| [(each, true), (each, false)]) {
+        for steps in 0.. {
+            let mut heap = new_subject(settings, is_safe);
+            let prepared = prepare(&mut heap);
+            let is_pending = (0..steps).all(|_| heap.step(Duration::ZERO));
+            println!("after {steps} steps");
+            test(heap, prepared);
+            if !is_pending {
+                assert!(steps > 2, "the work was not sliced");
+                break;
+            }
+        }
+    }
+}
+
+/// Does the pending work in the smallest steps, and returns how many it took.
+pub fn finish_steps(heap: &mut Heap) -> usize {
+    (1..100_000_000).find(|_| !heap.step(Duration::ZERO)).expect("the work never ended")
+}
+
+pub fn on_small_stack(test: impl FnOnce() + Send + 'static) {
+    std::thread::Builder::new().stack_size(256 << 10).spawn(test).unwrap().join().unwrap();
+}
+
+/// `full` with optimisation, and a fiftieth of it without.
+pub const fn scaled(full: usize) -> usize {
+    if cfg!(debug_assertions) { full / 50 } else { full }
+}
+
+thread_local!(static TRACES: Cell<usize> = const { Cell::new(0) });
+
+/// A value whose `Trace` calls are counted.
+#[derive(Clone, Copy, mmgc::Rebrand)]
+pub struct Traced<'h>(pub Next<'h>);
+
+// SAFETY: it reports its one pointer.
+unsafe impl Trace for Traced<'_> {
+    fn trace(&self, tracer: &mut Tracer<'_>) {
+        TRACES.set(TRACES.get() + 1);
+        self.0.trace(tracer);
+    }
+}
+
+pub fn traces_during(work: impl FnOnce()) -> usize {
+    let before = TRACES.get();
+    work();
+    TRACES.get() - before
+}
+
+type Action = Rc<dyn for<'h> Fn(Gc<'h, Mortal<'h>>, &Mutator<'h>)>;
+
+/// An object with a finalizer, and something for that to read.
+#[derive(Trace)]
+pub struct Mortal<'h> {
+    action: Owned<Action>,
+    probe: Probe,
+    pub list: Next<'h>,
+    pub neighbour: GcCell<Option<Gc<'h, Mortal<'h>>>>,
+}
+
+impl<'h> Finalize<'h> for Mortal<'h> {
+    fn finalize(this: Gc<'h, Self>, mu: &Mutator<'h>) {
+        this.action.borrow()(this, mu);
+    }
+}
+
+/// Counts the finalizations and drops of the mortals that it makes.
+pub struct Mortals {
+    action: Action,
+    finalized: Rc<Cell<usize>>,
+    pub drops: Drops,
+}
+
+impl Mortals {
+    pub const LIST_LEN: usize = 3;
+
+    /// Each finalizer checks that its object is intact, and then calls `action`.
+    pub fn new(action: impl for<'h> Fn(Gc<'h, Mortal<'h>>, &Mutator<'h>) + 'static) -> Self {
+        let finalized = Rc::new(Cell::new(0));
+        let count = finalized.clone();
+        let action: Action = Rc::new(move |this, mu| {
+            count.update(|count| count + 1);
+            this.assert_intact();
+            action(this, mu);
+        });
+        Self { action, finalized, drops: Drops::default() }
+    }
+
+    pub fn make<'h>(&self, mu: &Mutator<'h>) -> Gc<'h, Mortal<'h>> {
+        mu.alloc_finalized(Mortal {
+            action: Owned::new(self.action.clone()),
+            probe: self.drops.probe(),
+            list: list(mu, Self::LIST_LEN),
+            neighbour: GcCell::new(None),
+        })
+    }
+
+    /// How many have been finalized, and how many dropped.
+    pub fn counts(&self) -> (usize, usize) {
+        (self.finalized.get(), self.drops.count())
+    }
+}
+
+impl Mortal<'_> {
+    pub fn assert_intact(&self) {
+        assert_eq!(self.probe.words, Probe::WORDS);
+        assert_list(self.list, Mortals::LIST_LEN);
+    }
 }
 
 /// Calls a closure when it is dropped.
@@ -137,9 +298,15 @@ pub fn assert_panics<R>(expected: &str, body: impl FnOnce() -> R) {
 
 /// Runs the calling test again in a process of its own, where it runs `body`.
 pub fn in_own_process(body: impl FnOnce()) {
+    errors_of_own_process(body);
+}
+
+/// The same, returning what that process wrote to standard error. In that process it returns none.
+pub fn errors_of_own_process(body: impl FnOnce()) -> Option<String> {
     const MARKER: &str = "MMGC_TEST_IN_OWN_PROCESS";
     if std::env::var_os(MARKER).is_some() {
-        return body();
+        body();
+        return None;
     }
     let output = Command::new(std::env::current_exe().unwrap())
         .args([std::thread::current().name().unwrap(), "--exact", "--include-ignored"])
@@ -149,4 +316,5 @@ pub fn in_own_process(body: impl FnOnce()) {
     let [out, errors] =
         [&output.stdout, &output.stderr].map(|bytes| String::from_utf8_lossy(bytes));
     assert!(output.status.success() && out.contains(" 1 passed"), "{}{out}{errors}", output.status);
+    Some(errors.into_owned())
 }
