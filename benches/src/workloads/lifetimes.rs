@@ -16,8 +16,9 @@ const TREE_SAMPLES: usize = 100;
 
 pub(super) const MILLION: Size =
     Size { live_bytes: 1_000_000 * ENTRY_BYTES, churn_bytes: 256 << 20 };
+/// Reaping keeps to its share of the time, so the churn has to be long for the whole tree to go.
 pub(super) const TREE: Size =
-    Size { live_bytes: 10_000_000 * NODE_BYTES, churn_bytes: 40_000_000 * NODE_BYTES };
+    Size { live_bytes: 10_000_000 * NODE_BYTES, churn_bytes: 100_000_000 * NODE_BYTES };
 
 /// What a backend does at each step of a [`Script`].
 pub(crate) trait Subject {
