@@ -1,0 +1,6 @@
+# Runaway recursion can be rescued, repeatedly.
+require_relative "../lib/attempt"
+
+def down = down + 1
+attempt { down }
+attempt { down }
