@@ -116,8 +116,8 @@ impl<'h, T: Trace + Copy + 'h> ValueStack<'h, T> {
     #[inline(always)]
     pub fn push(&self, mu: &Mutator<'h>, value: T) -> Result<(), StackOverflow> {
         let top = self.len();
-        if top == self.ceiling.get() {
-            self.raise_watermark(mu)?;
+        if top >= self.ceiling.get() {
+            self.make_room(mu)?;
         }
         // SAFETY: the slot is below the capacity, and in the window.
         unsafe { self.buffer.as_ptr().add(top).write(value) };
@@ -157,22 +157,55 @@ impl<'h, T: Trace + Copy + 'h> ValueStack<'h, T> {
         }
     }
 
+    /// Moves the window to start at `index`, and returns the address of that slot. An interpreter
+    /// that keeps its stack pointer in a register can then write there and above, up to the
+    /// capacity, with no barrier. That lasts until the next `push`, `pop`, `truncate` or `expose`.
+    ///
+    /// Every young collection scans the window, so move it when the top has gone far from it.
+    ///
+    /// # Panics
+    ///
+    /// If `index` is past the top.
+    pub fn expose(&self, mu: &Mutator<'h>, index: usize) -> *mut T {
+        assert!(index <= self.len(), "the index is past the top of the value stack");
+        let watermark = self.buffer.len();
+        if index > watermark {
+            let settled =
+                std::ptr::slice_from_raw_parts(self.window().cast::<T>(), index - watermark);
+            // SAFETY: the window holds current values.
+            unsafe { self.buffer.write(mu, watermark, settled) };
+        } else {
+            self.buffer.truncate(mu, index);
+        }
+        self.reset_ceiling();
+        self.buffer.as_ptr().wrapping_add(index)
+    }
+
+    /// Tells the stack where its top is, after writes through [`expose`](Self::expose). Do so before
+    /// each allocation; a top that is too high only keeps garbage.
+    ///
+    /// # Safety
+    ///
+    /// `len` lies between the start of the window and the capacity, and every slot below it holds a
+    /// value that has been on the stack, or otherwise alive, at every allocation since it was stored.
+    #[inline(always)]
+    pub unsafe fn set_len(&self, len: usize) {
+        debug_assert!((self.buffer.len()..=self.capacity).contains(&len));
+        self.top.set(len);
+    }
+
     #[cold]
-    fn raise_watermark(&self, mu: &Mutator<'h>) -> Result<(), StackOverflow> {
+    fn make_room(&self, mu: &Mutator<'h>) -> Result<(), StackOverflow> {
         if self.len() == self.capacity {
             return Err(StackOverflow);
         }
-        let chunk = std::ptr::slice_from_raw_parts(self.window().cast::<T>(), CHUNK);
-        // SAFETY: a full window has two chunks of current values.
-        unsafe { self.buffer.write(mu, self.buffer.len(), chunk) };
-        self.reset_ceiling();
+        self.expose(mu, self.len() - CHUNK);
         Ok(())
     }
 
     #[cold]
     fn lower_watermark(&self, mu: &Mutator<'h>, len: usize) {
-        self.buffer.truncate(mu, len / CHUNK * CHUNK);
-        self.reset_ceiling();
+        self.expose(mu, len / CHUNK * CHUNK);
     }
 
     fn reset_ceiling(&self) {
