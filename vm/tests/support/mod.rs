@@ -43,7 +43,8 @@ impl Mode {
 pub struct Outcome {
     /// Standard output, then a line on how the program ended unless it succeeded.
     pub transcript: String,
-    errors: String,
+    /// Standard error, which is shown but never compared.
+    pub errors: String,
 }
 
 impl Outcome {

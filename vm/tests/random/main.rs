@@ -1,0 +1,74 @@
+//! Runs random programs of nested closures and jumps, and expects every run to agree.
+//!
+//! The long test needs real Ruby, named by `RUBY` (default `ruby`):
+//!
+//! ```text
+//! MMVM_SEED=1 MMVM_COUNT=5000 cargo test --release -p mmgc-vm --test random -- --ignored
+//! ```
+
+mod generator;
+mod scope;
+#[path = "../support/mod.rs"]
+mod support;
+
+use std::ops::Range;
+use std::path::Path;
+use std::process::Command;
+use std::{env, fs};
+
+use support::Mode;
+
+/// How CRuby 4.0 reports miscounting its own operand stack, on about one valid program in 2,000.
+const RUBY_COMPILER_BUGS: [&str; 2] = ["iseq_set_sequence: adjust bug", "argument stack underflow"];
+
+#[test]
+fn collector_modes_agree() {
+    compare(0..40, || Mode::Default.command(), &[Mode::Stress, Mode::DeferredCounting]);
+}
+
+#[test]
+#[ignore = "is slow and needs real Ruby"]
+fn real_ruby_agrees() {
+    let first = setting("MMVM_SEED").unwrap_or_else(|| fastrand::u32(..).into());
+    let seeds = first..first + setting("MMVM_COUNT").unwrap_or(1000);
+    println!("seeds {seeds:?}");
+    compare(seeds, real_ruby, &[Mode::Default, Mode::Stress, Mode::DeferredCounting]);
+}
+
+fn setting(name: &str) -> Option<u64> {
+    let text = env::var(name).ok()?;
+    Some(text.parse().unwrap_or_else(|_| panic!("{name} must be a number, not {text:?}")))
+}
+
+fn real_ruby() -> Command {
+    let mut command = Command::new(env::var_os("RUBY").unwrap_or_else(|| "ruby".into()));
+    command.args(["--disable-gems", "-W0"]);
+    command
+}
+
+fn compare(seeds: Range<u64>, reference: fn() -> Command, modes: &[Mode]) {
+    let folder = tempfile::tempdir().expect("a temporary folder");
+    support::check_all(&seeds.collect::<Vec<_>>(), |&seed| {
+        let source = generator::program(seed);
+        let program = folder.path().join(format!("seed_{seed}.rb"));
+        fs::write(&program, &source).expect("the program can be written");
+        disagreement(&program, reference(), modes)
+            .map(|report| format!("{source}\nFAILED seed {seed}, shown above, {report}"))
+    });
+}
+
+fn disagreement(program: &Path, reference: Command, modes: &[Mode]) -> Option<String> {
+    let expected = support::run(reference, program);
+    if RUBY_COMPILER_BUGS.iter().any(|message| expected.errors.contains(message)) {
+        return None;
+    }
+    // Runs that all crash in the same way must not pass for agreement.
+    if !expected.transcript.ends_with(generator::LAST_LINE) {
+        let last = expected.transcript.lines().last().unwrap_or_default();
+        return Some(format!("did not finish in the reference run: {last}\n{}", expected.errors));
+    }
+    modes.iter().find_map(|mode| {
+        let report = support::run(mode.command(), program).difference_from(&expected.transcript)?;
+        Some(format!("differs in mode {mode:?}\n{report}"))
+    })
+}
