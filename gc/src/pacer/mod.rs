@@ -211,6 +211,10 @@ impl Pacer {
 
     /// Follows the rate of promotion. Called after each young collection.
     pub(crate) fn young_ended(&mut self, now: Counters) {
+        // A cycle ends before its dead are dropped, so it overstates what is live.
+        if now.dependent < self.dependent_live {
+            self.plan_dependent(now.dependent);
+        }
         let then = std::mem::replace(&mut self.at_young, now);
         let (bytes, seconds) = self.recent;
         self.recent = (
@@ -237,6 +241,13 @@ impl Pacer {
         now.old
             >= self.aim
                 - if self.pause.is_some() { needed.max(headroom / 8).min(longest) } else { 0 }
+    }
+
+    /// Sets the room for dependent memory, of which `live` bytes are in use.
+    fn plan_dependent(&mut self, live: usize) {
+        self.dependent_live = live;
+        self.dependent_room =
+            SMALLEST_HEADROOM.max((self.live.saturating_add(live) as f64 * self.growth) as usize);
     }
 
     /// How much of its room dependent memory has used.
@@ -284,9 +295,7 @@ impl Pacer {
         let wanted = (rate * major_time / MAJOR_COST) as usize;
         let usual = (self.live as f64 * self.growth) as usize;
         let most = usual.max(usual.saturating_mul(2).min(GENEROUS_HEADROOM));
-        self.dependent_live = now.dependent;
-        self.dependent_room = SMALLEST_HEADROOM
-            .max((self.live.saturating_add(now.dependent) as f64 * self.growth) as usize);
+        self.plan_dependent(now.dependent);
         self.goal = self.live.saturating_add(most.max(SMALLEST_HEADROOM));
         self.aim = self.live.saturating_add(wanted.clamp(usual / 3, most).max(SMALLEST_HEADROOM));
     }
