@@ -205,6 +205,33 @@ fn unsized_types_are_traced() {
 }
 
 #[test]
+fn the_targets_of_weak_pointers_and_tables_need_not_be_traceable() {
+    use mmgc::{Ephemeron, Str, Weak, WeakKeyMap, WeakSet, WeakValueMap};
+
+    #[derive(Trace)]
+    struct Tables<'h, T, K> {
+        weak: Weak<'h, T>,
+        pair: Ephemeron<'h, T, T>,
+        set: WeakSet<'h, T>,
+        by_key: WeakKeyMap<'h, T, u8>,
+        by_value: WeakValueMap<'h, K, T>,
+    }
+
+    assert_keeps(|mu| {
+        let text = mu.alloc_str("`Str` is not `Trace`");
+        let tables = mu.alloc(Tables::<Str, Pointer> {
+            weak: Weak::new(mu, text),
+            pair: Ephemeron::new(mu, text, text),
+            set: WeakSet::new(),
+            by_key: WeakKeyMap::new(),
+            by_value: WeakValueMap::new(),
+        });
+        tables.by_value.insert(mu, probe(mu), text);
+        mu.root((tables, text))
+    });
+}
+
+#[test]
 fn an_inherent_method_does_not_replace_the_trait_method() {
     #[derive(Trace)]
     struct Sly<'h>(Pointer<'h>);

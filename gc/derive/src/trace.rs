@@ -172,6 +172,9 @@ fn generic_parts<'a>(input: &Input<'_>, ty: &'a Type) -> Vec<&'a Type> {
     finder.found
 }
 
+/// Types that are `Trace` whatever they refer to, which may be a `Str` or a trait object.
+const POINTERS: [&str; 6] = ["Gc", "Weak", "Ephemeron", "WeakKeyMap", "WeakSet", "PhantomData"];
+
 struct GenericParts<'p, 'a> {
     params: Vec<&'p Ident>,
     found: Vec<&'a Type>,
@@ -188,12 +191,22 @@ impl<'a> Visit<'a> for GenericParts<'_, 'a> {
                 let (first, last) = (&path.segments[0], &path.segments[path.segments.len() - 1]);
                 if qself.is_some() || self.params.contains(&&first.ident) {
                     self.found.push(ty);
-                } else if last.ident != "Gc" && last.ident != "PhantomData" {
-                    // Those two are `Trace` whatever they refer to, which may be a trait object.
+                } else if last.ident == "WeakValueMap" {
+                    // It holds its keys, and only points at its values.
+                    first_type_argument(last).into_iter().for_each(|key| self.visit_type(key));
+                } else if !POINTERS.iter().any(|name| last.ident == name) {
                     visit::visit_type(self, ty);
                 }
             }
             _ => visit::visit_type(self, ty),
         }
     }
+}
+
+fn first_type_argument(segment: &syn::PathSegment) -> Option<&Type> {
+    let syn::PathArguments::AngleBracketed(arguments) = &segment.arguments else { return None };
+    arguments.args.iter().find_map(|argument| match argument {
+        syn::GenericArgument::Type(ty) => Some(ty),
+        _ => None,
+    })
 }

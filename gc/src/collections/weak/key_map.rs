@@ -1,6 +1,6 @@
 //! A map whose entries last as long as their keys.
 
-use super::table::{WeakTable, Weakened, weak_table_methods};
+use super::table::{WeakTable, weak_table_methods};
 use crate::{Ephemeron, Gc, GcCell, Mutator, Trace};
 
 /// A map from objects, by identity, to `Copy` values. It keeps a value alive only as long as
@@ -28,10 +28,8 @@ use crate::{Ephemeron, Gc, GcCell, Mutator, Trace};
 #[derive(Trace)]
 pub struct WeakKeyMap<'h, K, V> {
     /// By [`identity`]. A dead key's entry may still be there when a new object takes its address.
-    table: WeakTable<'h, usize, Pair<Gc<'h, K>, Gc<'h, GcCell<V>>>>,
+    table: WeakTable<'h, usize, Ephemeron<'h, K, GcCell<V>>>,
 }
-
-type Pair<K, V> = Weakened<(K, V)>;
 
 weak_table_methods!(WeakKeyMap<K, V>);
 

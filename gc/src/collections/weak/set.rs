@@ -4,7 +4,7 @@ use std::borrow::Borrow;
 use std::convert::Infallible;
 use std::hash::Hash;
 
-use super::table::{WeakTable, Weakened, weak_table_methods};
+use super::table::{WeakTable, weak_table_methods};
 use crate::collections::map::seeded_hash;
 use crate::{Gc, Mutator, Str, Trace, Weak};
 
@@ -49,7 +49,7 @@ use crate::{Gc, Mutator, Str, Trace, Weak};
 /// ```
 #[derive(Trace)]
 pub struct WeakSet<'h, T> {
-    table: WeakTable<'h, Weakened<Gc<'h, T>>, ()>,
+    table: WeakTable<'h, Weak<'h, T>, ()>,
 }
 
 weak_table_methods!(WeakSet<T>);

@@ -2,28 +2,12 @@
 
 use std::cell::Cell;
 
-use crate::{Ephemeron, Gc, GcMap, Mutator, Trace, Weak};
+use crate::{Ephemeron, GcMap, Mutator, Trace, Weak};
 
 /// How many entries each insertion examines. A lap of `n` entries then ends within `n / 3`
 /// insertions, and leaves only those that were alive when it passed. It is no less than the map's
 /// rate of compaction, which would otherwise keep sliding entries behind the cursor.
 const PRUNING_STEPS: usize = 4;
-
-/// The weak form of a pointer or of a pair of them. A field that is spelled with `Gc` does not make
-/// the derive ask for targets that are `Trace`, which [`Str`](crate::Str), for one, is not.
-pub(super) type Weakened<S> = <S as Strong>::Weak;
-
-pub(super) trait Strong {
-    type Weak;
-}
-
-impl<'h, T> Strong for Gc<'h, T> {
-    type Weak = Weak<'h, T>;
-}
-
-impl<'h, K, V> Strong for (Gc<'h, K>, Gc<'h, V>) {
-    type Weak = Ephemeron<'h, K, V>;
-}
 
 /// An entry that can die.
 pub(super) trait Mortal {

@@ -3,7 +3,7 @@
 use std::borrow::Borrow;
 use std::hash::Hash;
 
-use super::table::{WeakTable, Weakened, weak_table_methods};
+use super::table::{WeakTable, weak_table_methods};
 use crate::{Gc, Mutator, Trace, Weak};
 
 /// A map from `Copy` keys to objects that it does not keep alive.
@@ -31,7 +31,7 @@ use crate::{Gc, Mutator, Trace, Weak};
 /// ```
 #[derive(Trace)]
 pub struct WeakValueMap<'h, K, V> {
-    table: WeakTable<'h, K, Weakened<Gc<'h, V>>>,
+    table: WeakTable<'h, K, Weak<'h, V>>,
 }
 
 weak_table_methods!(WeakValueMap<K, V> where K is stored);
