@@ -1,6 +1,7 @@
 //! The places where collection has to wait, because pointers may be out of its sight.
 
 use std::cell::RefCell;
+use std::time::Duration;
 
 use corosensei::{Coroutine, CoroutineResult, Yielder};
 use mmgc::{GcRefCell, Heap, Mutator};
@@ -99,4 +100,46 @@ fn a_loop_that_yields_stays_small() {
         assert!((200..400).contains(&steps), "it yielded after {steps} KiB");
     }
     assert!(heap.stats().heap_bytes < 10 * MIB);
+}
+
+#[test]
+fn a_young_collection_and_a_cycle_that_wait_together_both_happen() {
+    for cycle_first in [true, false] {
+        let (mut heap, drops) = (heap("verify"), Drops::default());
+        heap.mutate(|mu| {
+            mu.alloc(drops.probe());
+            assert!(!(cycle_first && mu.start_cycle() || mu.collect_young() || mu.start_cycle()));
+        });
+        assert_eq!((drops.count(), heap.stats().major_collections), (1, 0));
+        finish_steps(&mut heap);
+        assert_eq!(heap.stats().major_collections, 1);
+    }
+}
+
+#[test]
+fn a_reap_and_a_cycle_that_wait_together_both_happen() {
+    let requests: [fn(&Mutator<'_>) -> bool; 3] =
+        [|mu| mu.reap(), |mu| mu.start_cycle(), |mu| mu.collect_young()];
+    for order in [&[0, 1][..], &[1, 0], &[1, 2, 0], &[0, 1, 2]] {
+        let (mut heap, drops) = (heap("drc,verify"), Drops::default());
+        let root = heap.mutate(|mu| mu.root(mu.alloc(drops.probe())));
+        // The running cycle keeps the probe, so only a reap that first finishes it frees the probe.
+        heap.start_cycle();
+        drop(root);
+        heap.mutate(|mu| order.iter().for_each(|&request| assert!(!requests[request](mu))));
+        assert_eq!((drops.count(), heap.stats().major_collections), (1, 1), "{order:?}");
+        finish_steps(&mut heap);
+        assert_eq!(heap.stats().major_collections, 2, "{order:?}");
+    }
+}
+
+#[test]
+fn idle_time_inside_mutate_asks_the_program_to_yield() {
+    let mut heap = heap("nursery=1M,pause=1s");
+    heap.mutate(|mu| {
+        churn(mu, MIB / 2);
+        assert!(!mu.should_yield());
+        assert!(!mu.idle(Duration::from_secs(1)) && mu.should_yield());
+    });
+    assert_eq!(heap.stats().object_bytes, 0);
 }

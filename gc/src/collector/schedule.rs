@@ -12,7 +12,7 @@ use crate::space::Survival;
 /// a whole cycle, and a larger one through every state of it.
 const STRESS_QUANTUM: usize = 2000;
 
-/// A collection that needs roots. When several are waiting, the last variant among them runs.
+/// A collection that needs roots. Requests that wait together are [merged](Self::merge).
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub(crate) enum Collection {
     /// What the pacer asks for, within the pause target.
@@ -23,8 +23,23 @@ pub(crate) enum Collection {
     Reap,
     /// A young collection within the pause target, and the snapshot of a major cycle.
     Snapshot,
-    /// Frees everything that is unreachable.
+    /// `Young`, and then the snapshot.
+    YoungAndSnapshot,
+    /// `Reap`, and then the snapshot.
+    ReapAndSnapshot,
+    /// Frees everything that is unreachable, by a whole major cycle.
     Full,
+}
+
+impl Collection {
+    /// The least collection that does the work of both.
+    pub(crate) fn merge(self, other: Self) -> Self {
+        match (self.min(other), self.max(other)) {
+            (Self::Young, Self::Snapshot) => Self::YoungAndSnapshot,
+            (Self::Reap, Self::Snapshot | Self::YoungAndSnapshot) => Self::ReapAndSnapshot,
+            (_, greater) => greater,
+        }
+    }
 }
 
 impl Collector {
@@ -60,18 +75,16 @@ impl Collector {
             Collection::Paced if this.config.stress => this.collect_for_stress(start),
             Collection::Paced => this.collect_paced(start),
             Collection::Young | Collection::Reap => {
-                if collection == Collection::Reap && this.counts.is_some() {
-                    this.finish_pending_work();
-                }
-                this.collect_and_reap();
-                this.space.drop_doomed(&mut Budget::unlimited(), &mut this.panic);
+                this.collect_on_request(collection == Collection::Reap);
                 this.snapshot_if_due();
+            }
+            Collection::YoungAndSnapshot | Collection::ReapAndSnapshot => {
+                this.collect_on_request(collection == Collection::ReapAndSnapshot);
+                this.snapshot_if_idle();
             }
             Collection::Snapshot => {
                 this.collect_nursery(&mut this.budget(start, this.pacer.young_time()));
-                if this.state == State::Idle {
-                    this.take_snapshot();
-                }
+                this.snapshot_if_idle();
             }
             Collection::Full => this.collect_fully(),
         });
@@ -106,6 +119,15 @@ impl Collector {
         }
     }
 
+    /// Traces the nursery to the end and drops the dead. A reap has to wait for any major cycle.
+    fn collect_on_request(&mut self, must_reap: bool) {
+        if must_reap && self.counts.is_some() {
+            self.finish_pending_work();
+        }
+        self.collect_and_reap();
+        self.space.drop_doomed(&mut Budget::unlimited(), &mut self.panic);
+    }
+
     /// Finishes any reap or major cycle, ahead of a young collection.
     fn finish_pending_work(&mut self) {
         self.advance(&mut Budget::unlimited());
@@ -122,9 +144,7 @@ impl Collector {
 
     fn collect_for_stress(&mut self, start: Instant) {
         self.collect_and_reap();
-        if self.state == State::Idle {
-            self.take_snapshot();
-        }
+        self.snapshot_if_idle();
         self.space.drop_doomed(&mut Budget::unlimited(), &mut self.panic);
         self.advance(&mut Budget::until(Some(start), STRESS_QUANTUM));
     }
@@ -138,6 +158,12 @@ impl Collector {
         self.collect_and_reap();
         self.take_snapshot();
         self.advance(&mut Budget::unlimited());
+    }
+
+    fn snapshot_if_idle(&mut self) {
+        if self.state == State::Idle {
+            self.take_snapshot();
+        }
     }
 
     fn snapshot_if_due(&mut self) {

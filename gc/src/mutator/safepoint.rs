@@ -73,6 +73,10 @@ impl Mutator<'_> {
     /// whether more idle time would be of use. It counts as an allocation.
     ///
     /// It starts nothing in less time than the pause target.
+    ///
+    /// Where collection is deferred, as it is throughout `mutate`, it can only ask for one. More
+    /// idle time would not help with that, so it returns `false` unless other work is pending, and
+    /// [`should_yield`](Self::should_yield) is then set.
     pub fn idle(&self, time: Duration) -> bool {
         self.idle_with(time, |collection| self.try_collect(collection, NOTHING_PENDING))
     }
@@ -115,14 +119,19 @@ impl Mutator<'_> {
         if is_due {
             self.cursors.flush(&mut collector.space);
             collector.promote();
-            self.wanted.set(self.wanted.get().max(Some(Collection::Paced)));
+            self.want(Collection::Paced);
         }
         is_due
     }
 
+    /// Adds `collection` to the work that is waiting for the roots to be known.
+    fn want(&self, collection: Collection) {
+        self.wanted.update(|wanted| Some(wanted.map_or(collection, |old| old.merge(collection))));
+    }
+
     /// Collects if the roots can be found now, and otherwise as soon as they can.
     pub(super) fn try_collect(&self, collection: Collection, pending: Pending<'_>) -> bool {
-        self.wanted.set(self.wanted.get().max(Some(collection)));
+        self.want(collection);
         let Some(base) = self.stack_base.get() else { return false };
         if !self.is_deferred() {
             scan_stack(base.0, &mut |stack| {
@@ -172,7 +181,7 @@ impl Mutator<'_> {
 
     /// Collects between entries, when there are no roots but the registered ones.
     pub(crate) fn collect_outside(&self, collection: Collection) {
-        self.wanted.set(self.wanted.get().max(Some(collection)));
+        self.want(collection);
         self.collect_wanted(None);
     }
 
