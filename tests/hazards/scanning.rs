@@ -256,3 +256,44 @@ fn numbers_in_the_heap_are_never_scanned() {
     heap.collect();
     assert_eq!(drops.count(), 1);
 }
+
+/// A request first finishes the pending work, which frees what the scan has just found.
+#[test]
+fn words_that_point_at_what_pending_work_is_about_to_free_are_ignored() {
+    const LEN: usize = 12;
+    let requests: [fn(&Mutator<'_>) -> bool; 2] = [|mu| mu.reap(), |mu| mu.collect()];
+    for (request, is_ring) in requests.into_iter().flat_map(|each| [(each, false), (each, true)]) {
+        // A reap is left to free a list, and a major cycle to free a ring.
+        let prepare = |heap: &mut Subject| {
+            let (root, addresses) = heap.mutate(|mu| {
+                let head = list(mu, LEN);
+                let nodes = Vec::from_iter(std::iter::successors(head, |node| node.next.get()));
+                nodes[LEN - 1].next.set(mu, head.filter(|_| is_ring));
+                (mu.root(head), Vec::from_iter(nodes.iter().map(|&node| Gc::as_ptr(node).addr())))
+            });
+            let kept = heap.mutate(|mu| mu.root(list(mu, LEN)));
+            heap.collect();
+            drop(root);
+            if is_ring {
+                heap.reap();
+                heap.start_cycle();
+            } else {
+                heap.mutate(|mu| churn(mu, 32 << 10));
+            }
+            (kept, addresses)
+        };
+        after_each_step(&[SLICED_COUNTING], prepare, |mut heap, (kept, addresses)| {
+            heap.enter(|mu| {
+                let stale: [usize; LEN] = std::array::from_fn(|index| addresses[index]);
+                black_box(&stale);
+                request(mu);
+                black_box(&stale);
+                assert_list(list(mu, 2 * LEN), 2 * LEN);
+                assert_list(*kept.get(mu), LEN);
+            });
+            drop(kept);
+            heap.collect();
+            assert_eq!(heap.stats().object_bytes, 0);
+        });
+    }
+}
