@@ -1,0 +1,173 @@
+//! Sorting arrays, and finding their least and greatest elements.
+
+use std::cmp::Ordering;
+
+use super::{copy, overwrite, with_capacity};
+use crate::model::{Array, ArrayData, Block, StringData, Value};
+use crate::runtime::{Context, Outcome};
+
+pub(super) fn install(cx: &Context<'_>) {
+    let array = cx.classes.array;
+    cx.define(array, "sort", 0, |cx, receiver, _, block| {
+        Ok(sorted(cx, cx.this(receiver)?, block)?.into())
+    });
+    cx.define(array, "sort!", 0, sort_in_place);
+    cx.define(array, "min", 0..=1, |cx, receiver, arguments, block| {
+        extreme(cx, cx.this(receiver)?, arguments, block, Ordering::Less)
+    });
+    cx.define(array, "max", 0..=1, |cx, receiver, arguments, block| {
+        extreme(cx, cx.this(receiver)?, arguments, block, Ordering::Greater)
+    });
+    cx.define(array, "minmax", 0, minmax);
+    cx.define_private(cx.classes.enumerable, "__sort_by_keys", 2, sort_by_keys);
+}
+
+fn sorted<'h>(cx: &Context<'h>, array: Array<'h>, block: Block<'h>) -> Outcome<'h, Array<'h>> {
+    // Comparisons cannot change a copy.
+    let values = copy(cx, array);
+    if !block.is_given()
+        && cx.pristine.get() == 1
+        && values.iter().all(|value| value.as_small().is_some())
+    {
+        // No integer in a word needs keeping alive, and equal ones have no order to keep.
+        let mut integers: Vec<_> = values.iter().collect();
+        integers.sort_unstable_by_key(|integer| integer.bits() as i64);
+        integers
+            .into_iter()
+            .enumerate()
+            .for_each(|(index, integer)| _ = values.set(cx.mu, index, integer));
+        return Ok(values);
+    }
+    Ok(permuted(cx, values, &order_of(cx, values, block)?))
+}
+
+fn sort_in_place<'h>(
+    cx: &Context<'h>,
+    receiver: Value<'h>,
+    _: &[Value<'h>],
+    block: Block<'h>,
+) -> Outcome<'h> {
+    let array = cx.this_unfrozen::<ArrayData<'h>>(receiver)?;
+    overwrite(cx, array, sorted(cx, array, block)?)
+}
+
+/// Takes an array of values and one of their keys.
+fn sort_by_keys<'h>(
+    cx: &Context<'h>,
+    _: Value<'h>,
+    arguments: &[Value<'h>],
+    _: Block<'h>,
+) -> Outcome<'h> {
+    let (values, keys) = (cx.this(arguments[0])?, cx.this(arguments[1])?);
+    Ok(permuted(cx, values, &order_of(cx, keys, Block::NONE)?).into())
+}
+
+fn permuted<'h>(cx: &Context<'h>, values: Array<'h>, order: &[usize]) -> Array<'h> {
+    let result = with_capacity(cx, order.len());
+    order.iter().for_each(|&index| result.push(cx.mu, values.get(index).into()));
+    result
+}
+
+/// The indices of `keys`, in the order of the keys. Equal keys keep their order.
+fn order_of<'h>(cx: &Context<'h>, keys: Array<'h>, block: Block<'h>) -> Outcome<'h, Vec<usize>> {
+    if !block.is_given() && cx.pristine.get() == 1 {
+        let text = |key| Some(cx.exactly::<StringData<'h>>(key, cx.classes.string)?.bytes());
+        let plain = plain_order(keys, Value::as_small)
+            .or_else(|| plain_order(keys, float_rank))
+            .or_else(|| plain_order(keys, text));
+        if let Some(order) = plain {
+            return Ok(order);
+        }
+    }
+    let mut order: Vec<_> = (0..keys.len()).collect();
+    merge_sort(&mut order, &mut Vec::new(), &|a, b| {
+        cx.compare_by(block, keys.get(a).into(), keys.get(b).into())
+    })?;
+    Ok(order)
+}
+
+/// The order of keys that `rank` can all turn into something that Rust compares.
+fn plain_order<'h, Rank: Ord>(
+    keys: Array<'h>,
+    rank: impl Fn(Value<'h>) -> Option<Rank>,
+) -> Option<Vec<usize>> {
+    let mut ranked = keys
+        .iter()
+        .enumerate()
+        .map(|(index, key)| Some((rank(key)?, index)))
+        .collect::<Option<Vec<_>>>()?;
+    ranked.sort_by(|a, b| a.0.cmp(&b.0));
+    Some(ranked.into_iter().map(|(_, index)| index).collect())
+}
+
+/// An integer that is ordered as the float is, with both zeros the same.
+fn float_rank(value: Value<'_>) -> Option<i64> {
+    let float = value.as_float().filter(|float| !float.is_nan())?;
+    let magnitude = float.abs().to_bits() as i64;
+    Some(if float < 0.0 { -magnitude } else { magnitude })
+}
+
+/// Unlike the standard library's sorts, it lets a comparison fail or contradict itself.
+fn merge_sort<E>(
+    items: &mut [usize],
+    spare: &mut Vec<usize>,
+    compare: &impl Fn(usize, usize) -> Result<Ordering, E>,
+) -> Result<(), E> {
+    let middle = items.len() / 2;
+    if middle == 0 {
+        return Ok(());
+    }
+    merge_sort(&mut items[..middle], spare, compare)?;
+    merge_sort(&mut items[middle..], spare, compare)?;
+    spare.clear();
+    spare.extend_from_slice(&items[..middle]);
+    let mut right = middle;
+    for (left, &item) in spare.iter().enumerate() {
+        while right < items.len() && compare(item, items[right])?.is_gt() {
+            items[left + right - middle] = items[right];
+            right += 1;
+        }
+        items[left + right - middle] = item;
+    }
+    Ok(())
+}
+
+/// `min` or `max`: the element that is `wanted` compared with the others, or several such.
+fn extreme<'h>(
+    cx: &Context<'h>,
+    array: Array<'h>,
+    arguments: &[Value<'h>],
+    block: Block<'h>,
+    wanted: Ordering,
+) -> Outcome<'h> {
+    if let Some(count) = arguments.first().and_then(|count| count.non_nil()) {
+        let count = cx.to_i64(count)?;
+        let count = usize::try_from(count)
+            .map_err(|_| cx.argument_error(format!("negative size ({count})")))?;
+        let values = copy(cx, array);
+        let mut order = order_of(cx, values, block)?;
+        if wanted.is_gt() {
+            order.reverse();
+        }
+        order.truncate(count);
+        return Ok(permuted(cx, values, &order).into());
+    }
+    let Some(mut best) = array.get(0) else { return Ok(Value::NIL) };
+    for value in array.elements(1..usize::MAX) {
+        if cx.compare_by(block, value, best)? == wanted {
+            best = value;
+        }
+    }
+    Ok(best)
+}
+
+fn minmax<'h>(
+    cx: &Context<'h>,
+    receiver: Value<'h>,
+    _: &[Value<'h>],
+    block: Block<'h>,
+) -> Outcome<'h> {
+    let array = cx.this::<ArrayData<'h>>(receiver)?;
+    let least = extreme(cx, array, &[], block, Ordering::Less)?;
+    Ok(cx.new_array(&[least, extreme(cx, array, &[], block, Ordering::Greater)?]).into())
+}

@@ -1,0 +1,134 @@
+//! Copying entries from one hash to another.
+
+use super::access::set_defaults;
+use crate::model::{Block, Hash, HashData, Value};
+use crate::runtime::{Context, Outcome};
+
+pub(super) fn install(cx: &Context<'_>) {
+    let hash = cx.classes.hash;
+    cx.define_private(hash, "initialize_copy", 1, replace);
+    cx.define(hash, "replace", 1, replace);
+    cx.define(hash, "rehash", 0, rehash);
+    cx.define(hash, "merge", 0.., merge);
+    cx.define(hash, "merge!", 0.., update);
+    cx.define(hash, "update", 0.., update);
+    cx.define(hash, "slice", 0.., slice);
+    cx.define(hash, "except", 0.., except);
+    cx.define(hash, "invert", 0, invert);
+    cx.define_private(hash, "__plain", 0, plain);
+}
+
+/// Stores the entries of `source` in `target`. A block chooses the value for a key that both have.
+pub(super) fn merge_into<'h>(
+    cx: &Context<'h>,
+    target: Hash<'h>,
+    source: Hash<'h>,
+    block: Block<'h>,
+) -> Outcome<'h, ()> {
+    for (key, mut value) in source.iter() {
+        if block.is_given()
+            && let Some(old) = cx.hash_get(target, key)?
+        {
+            value = cx.call_block(block, &[key, old, value])?;
+        }
+        cx.hash_set(target, key, value)?;
+    }
+    Ok(())
+}
+
+/// Gives `target` the entries and the default of `source`, which is another hash.
+fn overwrite<'h>(cx: &Context<'h>, target: Hash<'h>, source: Hash<'h>) -> Outcome<'h> {
+    target.entries.clear(cx.mu);
+    set_defaults(cx, target, source.default.get(), source.default_proc.get());
+    merge_into(cx, target, source, Block::NONE)?;
+    Ok(target.into())
+}
+
+fn check_not_iterating<'h>(cx: &Context<'h>, hash: Hash<'h>, message: &str) -> Outcome<'h, ()> {
+    if hash.iterations.get() > 0 {
+        Err(cx.error(cx.classes.runtime_error, message))
+    } else {
+        Ok(())
+    }
+}
+
+fn replace<'h>(
+    cx: &Context<'h>,
+    receiver: Value<'h>,
+    arguments: &[Value<'h>],
+    _: Block<'h>,
+) -> Outcome<'h> {
+    let (hash, source) = (cx.this_unfrozen::<HashData<'h>>(receiver)?, cx.to_hash(arguments[0])?);
+    if receiver == source.into() {
+        return Ok(receiver);
+    }
+    check_not_iterating(cx, hash, "can't replace hash during iteration")?;
+    overwrite(cx, hash, source)
+}
+
+fn rehash<'h>(cx: &Context<'h>, receiver: Value<'h>, _: &[Value<'h>], _: Block<'h>) -> Outcome<'h> {
+    let (hash, rebuilt) = (cx.this_unfrozen::<HashData<'h>>(receiver)?, cx.new_hash());
+    check_not_iterating(cx, hash, "rehash during iteration")?;
+    overwrite(cx, rebuilt, hash)?;
+    overwrite(cx, hash, rebuilt)
+}
+
+fn merge<'h>(
+    cx: &Context<'h>,
+    receiver: Value<'h>,
+    arguments: &[Value<'h>],
+    block: Block<'h>,
+) -> Outcome<'h> {
+    let result = cx.new_object(cx.real_class_of(receiver), <HashData<'h> as Default>::default());
+    update(cx, overwrite(cx, result, cx.this(receiver)?)?, arguments, block)
+}
+
+fn update<'h>(
+    cx: &Context<'h>,
+    receiver: Value<'h>,
+    arguments: &[Value<'h>],
+    block: Block<'h>,
+) -> Outcome<'h> {
+    let hash = cx.this_unfrozen::<HashData<'h>>(receiver)?;
+    arguments.iter().try_for_each(|&source| merge_into(cx, hash, cx.to_hash(source)?, block))?;
+    Ok(receiver)
+}
+
+fn slice<'h>(
+    cx: &Context<'h>,
+    receiver: Value<'h>,
+    arguments: &[Value<'h>],
+    _: Block<'h>,
+) -> Outcome<'h> {
+    let (hash, result) = (cx.this::<HashData<'h>>(receiver)?, cx.new_hash());
+    for &key in arguments {
+        if let Some(value) = cx.hash_get(hash, key)? {
+            cx.hash_set(result, key, value)?;
+        }
+    }
+    Ok(result.into())
+}
+
+fn except<'h>(
+    cx: &Context<'h>,
+    receiver: Value<'h>,
+    arguments: &[Value<'h>],
+    _: Block<'h>,
+) -> Outcome<'h> {
+    let result = cx.new_hash();
+    merge_into(cx, result, cx.this(receiver)?, Block::NONE)?;
+    arguments.iter().try_for_each(|&key| cx.hash_remove(result, key).map(drop))?;
+    Ok(result.into())
+}
+
+fn invert<'h>(cx: &Context<'h>, receiver: Value<'h>, _: &[Value<'h>], _: Block<'h>) -> Outcome<'h> {
+    let (hash, result) = (cx.this::<HashData<'h>>(receiver)?, cx.new_hash());
+    hash.iter().try_for_each(|(key, value)| cx.hash_set(result, value, key))?;
+    Ok(result.into())
+}
+
+/// `to_h` with no block: the hash itself, or a copy if it is of a subclass.
+fn plain<'h>(cx: &Context<'h>, receiver: Value<'h>, _: &[Value<'h>], _: Block<'h>) -> Outcome<'h> {
+    let is_plain = mmgc::Gc::ptr_eq(cx.real_class_of(receiver), cx.classes.hash);
+    if is_plain { Ok(receiver) } else { overwrite(cx, cx.new_hash(), cx.this(receiver)?) }
+}

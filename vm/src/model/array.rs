@@ -1,0 +1,178 @@
+//! The storage of an array.
+
+use std::cell::Cell;
+use std::ops::Range;
+
+use mmgc::{Gc, GcVec, Mutator, Trace};
+
+use super::{Kind, Object, Payload, Value};
+
+/// The unused slots that even a short array may have at its front.
+const SLACK: usize = 16;
+
+pub(crate) type Array<'h> = Gc<'h, Object<'h, ArrayData<'h>>>;
+
+#[derive(Default, Trace)]
+pub(crate) struct ArrayData<'h> {
+    slots: GcVec<'h, Value<'h>>,
+    /// The number of unused slots at the front, which make `shift` and `unshift` cheap. They
+    /// hold `nil`.
+    #[trace(skip)]
+    start: Cell<usize>,
+}
+
+// SAFETY: it is the one type of its kind.
+unsafe impl<'h> Payload<'h> for ArrayData<'h> {
+    const KIND: Kind = Kind::Array;
+}
+
+impl<'h> ArrayData<'h> {
+    /// The most elements that an array is asked to make room for: 4 GiB of them.
+    pub(crate) const LONGEST: usize = 1 << 29;
+
+    #[inline(always)]
+    pub(crate) fn new(slots: GcVec<'h, Value<'h>>) -> Self {
+        Self { slots, start: Cell::new(0) }
+    }
+
+    #[inline(always)]
+    pub(crate) fn len(&self) -> usize {
+        self.slots.len() - self.start.get()
+    }
+
+    #[inline(always)]
+    pub(crate) fn get(&self, index: usize) -> Option<Value<'h>> {
+        self.slots.get(index.checked_add(self.start.get())?)
+    }
+
+    /// Replaces an element. Returns `false` if there is none at `index`.
+    #[inline(always)]
+    pub(crate) fn set(&self, mu: &Mutator<'h>, index: usize, value: Value<'h>) -> bool {
+        let exists = self.get(index).is_some();
+        if exists {
+            self.slots.set(mu, index + self.start.get(), value);
+        }
+        exists
+    }
+
+    #[inline(always)]
+    pub(crate) fn push(&self, mu: &Mutator<'h>, value: Value<'h>) {
+        self.slots.push(mu, value);
+    }
+
+    /// The elements. It goes by index, so the array may change meanwhile.
+    #[inline]
+    pub(crate) fn iter(&self) -> impl Iterator<Item = Value<'h>> {
+        (0..).map_while(|index| self.get(index))
+    }
+
+    /// The elements from the last to the first, with their indices. The array may change meanwhile.
+    pub(crate) fn iter_backwards(&self) -> impl Iterator<Item = (usize, Value<'h>)> {
+        let mut index = usize::MAX;
+        std::iter::from_fn(move || {
+            index = index.min(self.len()).checked_sub(1)?;
+            Some((index, self.get(index)?))
+        })
+    }
+
+    /// Those elements in `range` that exist.
+    #[inline]
+    pub(crate) fn elements(&self, range: Range<usize>) -> impl Iterator<Item = Value<'h>> {
+        range.map_while(|index| self.get(index))
+    }
+
+    /// Adds the elements that `other` has now. It may be this array.
+    #[inline]
+    pub(crate) fn append(&self, mu: &Mutator<'h>, other: &Self) {
+        other.elements(0..other.len()).for_each(|value| self.push(mu, value));
+    }
+
+    #[inline]
+    pub(crate) fn pop(&self, mu: &Mutator<'h>) -> Option<Value<'h>> {
+        if self.len() == 0 { None } else { self.slots.pop(mu) }
+    }
+
+    #[inline]
+    pub(crate) fn shift(&self, mu: &Mutator<'h>) -> Option<Value<'h>> {
+        let first = self.get(0)?;
+        self.set(mu, 0, Value::NIL);
+        self.advance_start(mu, 1);
+        Some(first)
+    }
+
+    /// Exchanges two elements, if both exist.
+    #[inline]
+    pub(crate) fn swap(&self, mu: &Mutator<'h>, a: usize, b: usize) {
+        if a.max(b) < self.len() {
+            self.slots.swap(mu, self.start.get() + a, self.start.get() + b);
+        }
+    }
+
+    /// Changes the length. Any new elements are copies of `value`.
+    pub(crate) fn resize(&self, mu: &Mutator<'h>, len: usize, value: Value<'h>) {
+        self.slots.resize(mu, self.start.get() + len, value);
+    }
+
+    pub(crate) fn clear(&self, mu: &Mutator<'h>) {
+        self.start.set(0);
+        self.slots.clear(mu);
+    }
+
+    /// Stores `value` throughout `range`. An array that is too short is first padded with `nil`.
+    pub(crate) fn fill(&self, mu: &Mutator<'h>, range: Range<usize>, value: Value<'h>) {
+        self.resize(mu, self.len().max(range.end), Value::NIL);
+        let start = self.start.get();
+        self.slots.fill(mu, start + range.start..start + range.end, value);
+    }
+
+    /// Replaces up to `removed` elements at `index` by `added` places, which the caller then sets.
+    /// An array that ends before `index` is first padded with `nil`.
+    pub(crate) fn splice(&self, mu: &Mutator<'h>, index: usize, removed: usize, added: usize) {
+        if index > self.len() {
+            self.resize(mu, index, Value::NIL);
+        }
+        let (start, len) = (self.start.get(), self.len());
+        let removed = removed.min(len - index);
+        if added == removed {
+            return;
+        }
+        if index == 0 && added < removed {
+            self.slots.fill(mu, start..start + removed - added, Value::NIL);
+            self.advance_start(mu, removed - added);
+        } else if index == 0 && removed < len {
+            self.retreat_start(mu, added - removed);
+        } else {
+            let new_len = len - removed + added;
+            self.resize(mu, len.max(new_len), Value::NIL);
+            self.slots.copy_within(mu, start + index + removed..start + len, start + index + added);
+            self.resize(mu, new_len, Value::NIL);
+        }
+    }
+
+    /// Gives up the first `count` slots. The elements move down once the unused slots outnumber
+    /// them, so each removal pays for moving at most one.
+    #[inline]
+    fn advance_start(&self, mu: &Mutator<'h>, count: usize) {
+        self.start.update(|start| start + count);
+        let (start, len) = (self.start.get(), self.len());
+        if start > len + SLACK {
+            self.slots.copy_within(mu, start.., 0);
+            self.start.set(0);
+            self.slots.truncate(mu, len);
+        }
+    }
+
+    /// Takes `count` more slots at the front. If the elements must move up, they leave room for
+    /// half as many again, which is too little for `advance_start` to move them straight back.
+    fn retreat_start(&self, mu: &Mutator<'h>, count: usize) {
+        let (start, len) = (self.start.get(), self.len());
+        if start < count {
+            let room = count + len / 2;
+            self.slots.resize(mu, room + len, Value::NIL);
+            self.slots.copy_within(mu, start..start + len, room);
+            self.slots.fill(mu, start..room, Value::NIL);
+            self.start.set(room);
+        }
+        self.start.update(|start| start - count);
+    }
+}
