@@ -1,0 +1,64 @@
+//! The core library: native methods, and the prelude that is written in Ruby on top of them.
+
+mod binding;
+mod comparable;
+mod exception;
+mod float;
+mod format;
+mod integer;
+mod kernel;
+mod math;
+mod numeric;
+mod object;
+mod output;
+mod proc;
+mod random;
+mod range;
+mod recursion;
+mod string;
+mod symbol;
+
+pub(crate) use random::Generator;
+
+use crate::compiler::compile;
+use crate::runtime::Context;
+
+/// The file name of the prelude's code, whose frames report their callers' places.
+pub(crate) const PRELUDE_FILE: &str = "<prelude>";
+
+const PRELUDE: &str = concat!(
+    include_str!("../prelude/kernel.rb"),
+    include_str!("../prelude/exceptions.rb"),
+    include_str!("../prelude/enumerable.rb"),
+    include_str!("../prelude/numeric.rb"),
+    include_str!("../prelude/range.rb"),
+    include_str!("../prelude/string.rb"),
+    include_str!("../prelude/array.rb"),
+    include_str!("../prelude/hash.rb"),
+    include_str!("../prelude/struct.rb"),
+);
+
+/// Defines everything that a program starts with.
+pub(crate) fn install(cx: &Context<'_>) {
+    cx.complete_classes();
+    object::install(cx);
+    kernel::install(cx);
+    proc::install(cx);
+    binding::install(cx);
+    exception::install(cx);
+    string::install(cx);
+    symbol::install(cx);
+    output::install(cx);
+    numeric::install(cx);
+    integer::install(cx);
+    float::install(cx);
+    math::install(cx);
+    comparable::install(cx);
+    range::install(cx);
+    format::install(cx);
+    random::install(cx);
+    let prelude = compile(PRELUDE.as_bytes(), PRELUDE_FILE).unwrap_or_else(|error| panic!("{error}"));
+    assert!(cx.run_file(prelude).is_ok(), "the prelude raised an exception");
+    cx.pristine.set(1);
+    cx.is_booted.set(true);
+}
