@@ -90,7 +90,7 @@ impl Config {
     }
 
     /// `nursery=SIZE`: how much is allocated between young collections. By default it adapts,
-    /// between 1 and 8 MiB.
+    /// between 1 and 8 MiB, or with counting on is what can be counted within the pause target.
     pub fn nursery(mut self, bytes: usize) -> Self {
         self.nursery = Some(bytes.clamp(1, LARGEST_CAPACITY));
         self
@@ -116,6 +116,9 @@ impl Config {
 
     /// `drc`: deferred reference counting. Garbage that is not part of a cycle is then freed at the
     /// next reap, whatever its age, with no major collection. No other code has to change.
+    ///
+    /// If a `Trace` panics or the log runs out of memory, counts may be wrong, so counting stops for
+    /// good and tracing does all the work.
     pub fn counting(mut self, on: bool) -> Self {
         self.counting = on;
         self
@@ -186,7 +189,7 @@ impl Config {
             }
             _ => {
                 return Err(
-                    "the settings are pause, throughput, quantum, growth, nursery, reserve, mask, log, stress and verify",
+                    "the settings are pause, throughput, quantum, growth, nursery, reserve, mask, log, drc, stress and verify",
                 );
             }
         })

@@ -18,8 +18,8 @@ const CHUNK: usize = 512;
 /// A stack of values with a fixed address and capacity, and no barrier on its top.
 ///
 /// Make it a field of a [registered](Mutator::register) structure, or register it by itself: until
-/// then the collector does not see its values. A collection scans at most the top 1,024 slots, so
-/// a deep stack costs no more than a shallow one.
+/// then the collector does not see its values. A collection scans only a window at the top, which
+/// `push` keeps to 1,024 slots, so a deep stack costs no more than a shallow one.
 ///
 /// Its methods take `&self`, so it can be lent to native code that calls back into the VM.
 ///

@@ -176,7 +176,7 @@ impl Collector {
         }
     }
 
-    /// Makes every young object old. It needs no roots and frees nothing, but needs exact frontiers.
+    /// Makes every young object old. It needs no roots and finds nothing dead, but needs exact frontiers.
     pub(crate) fn promote(&mut self) {
         self.pause(PauseKind::Promotion, Instant::now(), Self::promote_nursery);
     }

@@ -1,4 +1,5 @@
-//! The write barrier, which runs before every store of a pointer into a cell. It never frees.
+//! The write barrier, which runs before every store of a pointer into a cell. It never frees
+//! anything that was not already known to be dead, and never runs `Drop`.
 
 use std::ops::Range;
 

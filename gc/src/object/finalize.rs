@@ -14,7 +14,8 @@ const TEARDOWN_ROUNDS: usize = 16;
 /// Finalizers run when the program calls [`run_finalizers`](Mutator::run_finalizers), and never
 /// inside an allocation. Each runs once, in no particular order, cycles included, so one may find a
 /// neighbour already finalized. It may allocate, and may store its object to keep it. Those that
-/// have not run by the time the heap is dropped run then.
+/// have not run by the time the heap is dropped run then, as do those that they register, up to 16
+/// generations deep.
 ///
 /// To release a resource that needs no other object, `Drop` is simpler and cheaper.
 ///

@@ -34,8 +34,8 @@ const COUNT_TIME: Duration = Duration::from_nanos(12);
 const BARRIER_BYTES: u64 = 128;
 /// Assumed until a cycle has been timed: 8 ns for each of the smallest objects.
 const SLOW_BYTE_TIME: f64 = 0.5e-9;
-/// After a pause the program is owed this much of its length, for a share of 36%.
-const REST: f64 = 9.0 / 16.0;
+/// After a pause the program is owed this much of its length, for a share of 38%.
+const REST: f64 = 5.0 / 8.0;
 /// Plans allow for the program being this much faster than it has been.
 const MARGIN: f64 = 1.5;
 /// A heap may pass twice its goal by this much before the program's share of time yields.
@@ -211,7 +211,7 @@ impl Pacer {
 
     /// Follows the rate of promotion. Called after each young collection.
     pub(crate) fn young_ended(&mut self, now: Counters) {
-        // A cycle ends before its dead are dropped, so it overstates what is live.
+        // What a cycle left includes what was charged while it ran, much of which soon dies.
         if now.dependent < self.dependent_live {
             self.plan_dependent(now.dependent);
         }

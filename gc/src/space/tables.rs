@@ -86,8 +86,7 @@ impl Memory {
         ]
         .map(|ratio| {
             let offset = len;
-            // The marker writes one word past the top of the grey stack.
-            len += (capacity / ratio + WORD).next_multiple_of(STEP / 16);
+            len += (capacity / ratio).next_multiple_of(STEP / 16);
             offset
         });
         let reservation = Reservation::new(len, STEP)?;
