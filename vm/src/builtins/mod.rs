@@ -1,10 +1,13 @@
 //! The core library: native methods, and the prelude that is written in Ruby on top of them.
 
+mod array;
 mod binding;
+mod collection;
 mod comparable;
 mod exception;
 mod float;
 mod format;
+mod hash;
 mod integer;
 mod kernel;
 mod math;
@@ -57,6 +60,9 @@ pub(crate) fn install(cx: &Context<'_>) {
     range::install(cx);
     format::install(cx);
     random::install(cx);
+    collection::install(cx);
+    array::install(cx);
+    hash::install(cx);
     let prelude = compile(PRELUDE.as_bytes(), PRELUDE_FILE).unwrap_or_else(|error| panic!("{error}"));
     assert!(cx.run_file(prelude).is_ok(), "the prelude raised an exception");
     cx.pristine.set(1);

@@ -11,30 +11,30 @@ class Array
   def each
     __no_enumerator unless block_given?
     index = -1
-    yield self[index] while (index += 1) < self.size
+    yield self[index] while (index += 1) < size
     self
   end
 
   def each_index
     __no_enumerator unless block_given?
     index = -1
-    yield index while (index += 1) < self.size
+    yield index while (index += 1) < size
     self
   end
 
   def each_with_index
     return super unless block_given? && __yields_one?
     index = -1
-    yield self[index], index while (index += 1) < self.size
+    yield self[index], index while (index += 1) < size
     self
   end
 
   def reverse_each
     __no_enumerator unless block_given?
-    index = self.size
+    index = size
     while index > 0
       yield self[index -= 1]
-      index = self.size if index > self.size
+      index = size if index > size
     end
     self
   end
@@ -42,14 +42,14 @@ class Array
   def cycle(count = nil)
     __no_enumerator unless block_given?
     count &&= __to_count(count)
-    each { |value| yield value } while self.size > 0 && (count.nil? || (count -= 1) >= 0)
+    each { |value| yield value } while size > 0 && (count.nil? || (count -= 1) >= 0)
   end
 
   def map
     __no_enumerator unless block_given?
     result = []
     index = -1
-    result << yield(self[index]) while (index += 1) < self.size
+    result << yield(self[index]) while (index += 1) < size
     result
   end
   alias collect map
@@ -58,7 +58,7 @@ class Array
     __no_enumerator unless block_given?
     __check_unfrozen
     index = -1
-    self[index] = yield self[index] while (index += 1) < self.size
+    self[index] = yield self[index] while (index += 1) < size
     self
   end
   alias collect! map!
@@ -67,7 +67,7 @@ class Array
     __no_enumerator unless block_given?
     result = []
     index = -1
-    while (index += 1) < self.size
+    while (index += 1) < size
       value = self[index]
       result << value if yield value
     end
@@ -79,7 +79,7 @@ class Array
     __no_enumerator unless block_given?
     result = []
     index = -1
-    while (index += 1) < self.size
+    while (index += 1) < size
       value = self[index]
       result << value unless yield value
     end
@@ -97,14 +97,14 @@ class Array
     return __index(wanted) unless by_block
     __no_enumerator unless block_given?
     index = -1
-    (return index if yield self[index]) while (index += 1) < self.size
+    (return index if yield self[index]) while (index += 1) < size
   end
   alias find_index index
 
   def find(if_none = nil)
     __no_enumerator unless block_given?
     index = -1
-    while (index += 1) < self.size
+    while (index += 1) < size
       value = self[index]
       return value if yield value
     end
@@ -120,7 +120,7 @@ class Array
 
   def bsearch_index
     __no_enumerator unless block_given?
-    low, high, found = 0, self.size, nil
+    low, high, found = 0, size, nil
     while low < high
       middle = (low + high) / 2
       case verdict = yield(self[middle])
@@ -136,24 +136,24 @@ class Array
 
   def count(wanted = (by_block = true))
     return __count(wanted) unless by_block
-    return self.size unless block_given?
+    return size unless block_given?
     count = 0
     index = -1
-    (count += 1 if yield self[index]) while (index += 1) < self.size
+    (count += 1 if yield self[index]) while (index += 1) < size
     count
   end
 
   def all?(pattern = (by_block = true))
     return super(pattern) unless by_block
     index = -1
-    (return false unless block_given? ? yield(self[index]) : self[index]) while (index += 1) < self.size
+    (return false unless block_given? ? yield(self[index]) : self[index]) while (index += 1) < size
     true
   end
 
   def any?(pattern = (by_block = true))
     return super(pattern) unless by_block
     index = -1
-    (return true if block_given? ? yield(self[index]) : self[index]) while (index += 1) < self.size
+    (return true if block_given? ? yield(self[index]) : self[index]) while (index += 1) < size
     false
   end
 
@@ -162,7 +162,7 @@ class Array
     return no_start ? super() : super(total) unless block_given? && __yields_one?
     index = no_start ? 0 : -1
     total = self[0] if no_start
-    total = yield total, self[index] while (index += 1) < self.size
+    total = yield total, self[index] while (index += 1) < size
     total
   end
   alias reduce inject
@@ -171,7 +171,7 @@ class Array
     return __sum(self, total) unless block_given?
     terms = []
     index = -1
-    terms << yield(self[index]) while (index += 1) < self.size
+    terms << yield(self[index]) while (index += 1) < size
     __sum(terms, total)
   end
 
@@ -187,7 +187,7 @@ class Array
 
   def permutation(length = nil, &block)
     __no_enumerator unless block
-    __choose([*self], [], __to_count(length || self.size), false, block)
+    __choose([*self], [], __to_count(length || size), false, block)
     self
   end
 
@@ -198,7 +198,7 @@ class Array
     __check_unfrozen
     index = kept = 0
     begin
-      while index < self.size
+      while index < size
         value = self[index]
         if yield value
           self[kept] = value if kept < index

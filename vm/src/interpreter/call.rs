@@ -1,0 +1,453 @@
+//! Calls: finding the method or block, and starting it.
+//!
+//! Each function here either replaces the call's receiver and arguments with its result, or pushes a
+//! frame that will.
+
+use mmgc::{Gc, Slice};
+
+use super::frame::{Callee, Flags, Frame};
+use crate::bytecode::{BlockArgument, BodyKind};
+use crate::model::{
+    Arity, ArrayData, Block, Code, HashData, Method, MethodBody, Module, ModuleData, Proc,
+    ProcData, Scope, Site, Symbol, Value, Visibility,
+};
+use crate::runtime::{Context, Missing, Outcome};
+
+/// Which of a call's last arguments are keywords.
+#[derive(Clone, Copy)]
+pub(super) enum Keywords<'h> {
+    None,
+    Named(Gc<'h, Slice<Symbol>>),
+    /// The last is a hash of them.
+    Hash,
+}
+
+/// A call's receiver and arguments, which are the top of the stack.
+#[derive(Clone, Copy)]
+pub(super) struct Arguments<'h> {
+    pub(super) base: *mut Value<'h>,
+    pub(super) count: usize,
+    pub(super) keywords: Keywords<'h>,
+    pub(super) block: Block<'h>,
+}
+
+impl<'h> Arguments<'h> {
+    #[inline(always)]
+    pub(super) fn new(
+        base: *mut Value<'h>,
+        count: usize,
+        keywords: Keywords<'h>,
+        block: Block<'h>,
+    ) -> Self {
+        Self { base, count, keywords, block }
+    }
+
+    #[inline(always)]
+    pub(super) fn receiver(self) -> Value<'h> {
+        // SAFETY: the slot is on the stack.
+        unsafe { self.base.read() }
+    }
+
+    #[inline(always)]
+    fn set_receiver(self, receiver: Value<'h>) {
+        // SAFETY: the slot is on the stack, above the current frame and so inside the window.
+        unsafe { self.base.write(receiver) }
+    }
+
+    #[inline(always)]
+    pub(super) fn values(self) -> &'h [Value<'h>] {
+        // SAFETY: the slots are on the stack.
+        unsafe { std::slice::from_raw_parts(self.base.add(1), self.count) }
+    }
+}
+
+impl<'h> Site<'h> {
+    /// The method that this site has already found, and may call, for `class`.
+    #[inline(always)]
+    pub(super) fn cached(&self, class: Module<'h>, epoch: u64) -> Option<Method<'h>> {
+        let entry = self
+            .entries
+            .iter()
+            .find(|entry| entry.class.get().is_some_and(|other| Gc::ptr_eq(class, other)))?;
+        // SAFETY: an entry that has a class has a method.
+        (self.epoch.get() == epoch).then(|| unsafe { entry.method.get().unwrap_unchecked() })
+    }
+}
+
+impl<'h> Callee<'h> {
+    #[inline(always)]
+    pub(super) fn of_method(
+        code: Code<'h>,
+        method: Method<'h>,
+        receiver: Value<'h>,
+        block: Block<'h>,
+    ) -> Self {
+        // SAFETY: the flags say that the word is a method.
+        let owner = unsafe { Value::hide(method) };
+        Self {
+            code,
+            receiver,
+            owner,
+            link: block.0,
+            method_environment: None,
+            flags: Flags::HAS_METHOD,
+        }
+    }
+
+    #[inline(always)]
+    pub(super) fn of_proc(proc: Proc<'h>) -> Self {
+        // SAFETY: these words are read only as environments.
+        let (link, lfp) =
+            unsafe { (Value::hide(proc.environment), Value::hide(proc.method_environment)) };
+        let flags = if proc.is_lambda { Flags::LAMBDA } else { Flags::NONE };
+        Self {
+            code: proc.code,
+            receiver: proc.receiver,
+            owner: Value::FALSE,
+            link,
+            method_environment: Some(lfp),
+            flags,
+        }
+    }
+}
+
+impl<'h> Context<'h> {
+    /// What a block runs, unless it is absent or a symbol.
+    #[inline(always)]
+    pub(super) fn block_callee(&self, block: Block<'h>) -> Option<Callee<'h>> {
+        let Some(frame) = Frame::named(block.0) else { return block.0.cast().map(Callee::of_proc) };
+        let (code, receiver, method_environment) =
+            (frame.block_code(), frame.receiver(), Some(frame.lfp()));
+        Some(Callee {
+            code,
+            receiver,
+            owner: Value::FALSE,
+            link: block.0,
+            method_environment,
+            flags: Flags::NONE,
+        })
+    }
+
+    /// Makes the call at a site, whose operands are the top of the stack, by way of `start`.
+    #[inline(always)]
+    pub(super) fn call_at(
+        &self,
+        site: &Site<'h>,
+        start: impl FnOnce(Arguments<'h>) -> Outcome<'h, ()>,
+    ) -> Outcome<'h, ()> {
+        let block = match site.block {
+            BlockArgument::None => Block::NONE,
+            BlockArgument::Literal(_) => {
+                site.block_code.map_or(Block::NONE, |code| Block(self.frame().pass_block(code)))
+            }
+            BlockArgument::Value => self.to_block(self.pop())?,
+            BlockArgument::Forwarded => self.caller_block(),
+        };
+        let count = usize::from(site.arguments);
+        let keywords = site.keywords.map_or(Keywords::None, Keywords::Named);
+        let mut call = Arguments::new(self.sp().wrapping_sub(count + 1), count, keywords, block);
+        if site.splat || site.keyword_hash {
+            call = self.spread(call, site)?;
+        }
+        // A `break` out of a native method leaves its value where the result would have been.
+        start(call).inspect_err(|_| self.set_sp(call.base))
+    }
+
+    #[inline(never)]
+    fn spread(&self, mut call: Arguments<'h>, site: &Site<'h>) -> Outcome<'h, Arguments<'h>> {
+        if site.splat {
+            let array = self.this::<ArrayData<'h>>(self.pop())?;
+            self.reserve_stack(array.len())?;
+            array.iter().for_each(|argument| self.push(argument));
+            call.count = array.len();
+        }
+        if let Some(hash) = call
+            .values()
+            .last()
+            .filter(|_| site.keyword_hash)
+            .and_then(|last| last.cast::<HashData<'h>>())
+        {
+            if hash.entries.is_empty() {
+                self.drop_top(1);
+                call.count -= 1;
+            } else {
+                call.keywords = Keywords::Hash;
+            }
+        }
+        Ok(call)
+    }
+
+    pub(super) fn send_at(&self, site: &Site<'h>) -> Outcome<'h, ()> {
+        self.call_at(site, |call| {
+            let class = self.class_of(call.receiver());
+            if let Some(method) = site.cached(class, self.method_epoch.get()) {
+                return self.invoke(call, method, Some(site));
+            }
+            let caller = (!site.on_self).then(|| self.frame().receiver());
+            match self.resolve(class, site.name, caller) {
+                Ok(method) => {
+                    // Whether a protected method may be called depends on the caller's `self`.
+                    if site.on_self || method.visibility == Visibility::Public {
+                        self.remember(site, class, method);
+                    }
+                    self.invoke(call, method, Some(site))
+                }
+                Err(Missing::Method) if site.bare => {
+                    self.send_missing(call, site.name, Missing::Variable)
+                }
+                Err(missing) => self.send_missing(call, site.name, missing),
+            }
+        })
+    }
+
+    fn remember(&self, site: &Site<'h>, class: Module<'h>, method: Method<'h>) {
+        let [first, second] = &site.entries;
+        let is_current = site.epoch.replace(self.method_epoch.get()) == self.method_epoch.get();
+        second.class.set(self.mu, first.class.replace(self.mu, Some(class)).filter(|_| is_current));
+        second
+            .method
+            .set(self.mu, first.method.replace(self.mu, Some(method)).filter(|_| is_current));
+    }
+
+    /// Finds a method that code whose `self` is `caller` may call. With no caller, any may be.
+    pub(super) fn resolve(
+        &self,
+        class: Module<'h>,
+        name: Symbol,
+        caller: Option<Value<'h>>,
+    ) -> Result<Method<'h>, Missing> {
+        let method = self.find_method(class, name).ok_or(Missing::Method)?;
+        match (method.visibility, caller) {
+            (Visibility::Private, Some(_)) => Err(Missing::Private),
+            (Visibility::Protected, Some(caller)) if !self.is_a(caller, method.owner) => {
+                Err(Missing::Protected)
+            }
+            _ => Ok(method),
+        }
+    }
+
+    #[inline]
+    pub(super) fn send(
+        &self,
+        call: Arguments<'h>,
+        name: Symbol,
+        caller: Option<Value<'h>>,
+    ) -> Outcome<'h, ()> {
+        match self.resolve(self.class_of(call.receiver()), name, caller) {
+            Ok(method) => self.invoke(call, method, None),
+            Err(missing) => self.send_missing(call, name, missing),
+        }
+    }
+
+    #[cold]
+    fn send_missing(
+        &self,
+        mut call: Arguments<'h>,
+        name: Symbol,
+        missing: Missing,
+    ) -> Outcome<'h, ()> {
+        self.check_native_stack()?;
+        self.missing.set(missing);
+        let Some(method) = self.find_method(self.class_of(call.receiver()), Symbol::METHOD_MISSING)
+        else {
+            return Err(self.no_method_error(call.receiver(), name, call.values()));
+        };
+        self.insert(call.count, name.into())?;
+        call.count += 1;
+        self.invoke(call, method, None)
+    }
+
+    pub(super) fn send_super(&self, site: &Site<'h>) -> Outcome<'h, ()> {
+        let runtime_error = |message| self.error(self.classes.runtime_error, message);
+        let env = self.frame().env().chain().find(|env| env.method().is_some());
+        let Some((env, current)) = env.and_then(|env| Some((env, env.method()?))) else {
+            return Err(runtime_error("super called outside of method"));
+        };
+        if site.bare && env.code().kind == BodyKind::Block {
+            return Err(runtime_error(
+                "implicit argument passing of super from method defined by define_method() is not supported. Specify all arguments explicitly.",
+            ));
+        }
+        self.call_at(site, |call| {
+            // The second entry holds the method that the first was found from.
+            let (class, origin) = (self.class_of(call.receiver()), &site.entries[1]);
+            let is_same_origin =
+                origin.method.get().is_some_and(|origin| Gc::ptr_eq(origin, current));
+            if let Some(method) =
+                site.cached(class, self.method_epoch.get()).filter(|_| is_same_origin)
+            {
+                return self.invoke(call, method, Some(site));
+            }
+            let Some(method) = self.find_super(class, current) else {
+                return self.send_missing(call, current.name, Missing::Super);
+            };
+            self.remember(site, class, method);
+            origin.class.set(self.mu, None);
+            origin.method.set(self.mu, Some(current));
+            self.invoke(call, method, Some(site))
+        })
+    }
+
+    pub(super) fn yield_at(&self, site: &Site<'h>) -> Outcome<'h, ()> {
+        self.insert(site.arguments.into(), Value::NIL)?;
+        self.call_at(site, |call| self.invoke_block(call, self.caller_block(), None))
+    }
+
+    /// Calls a block. With a scope, its `self` is the call's receiver.
+    pub(super) fn invoke_block(
+        &self,
+        call: Arguments<'h>,
+        block: Block<'h>,
+        scope: Option<Scope<'h>>,
+    ) -> Outcome<'h, ()> {
+        if let Some(mut callee) = self.block_callee(block) {
+            if let Some(scope) = scope {
+                // SAFETY: the flags say that the word is a scope.
+                let owner = unsafe { Value::hide(scope) };
+                callee = Callee {
+                    receiver: call.receiver(),
+                    owner,
+                    flags: callee.flags | Flags::HAS_SCOPE,
+                    ..callee
+                };
+            }
+            return self.enter_code(call, callee);
+        }
+        let Some(name) = block.0.as_symbol() else {
+            return Err(self.jump_error("no block given (yield)", "noreason", Value::NIL));
+        };
+        let (receiver, call) = self.shift_argument(call, "no receiver given")?;
+        call.set_receiver(receiver);
+        self.send(call, name, Some(Value::NIL))
+    }
+
+    fn invoke(
+        &self,
+        call: Arguments<'h>,
+        method: Method<'h>,
+        site: Option<&Site<'h>>,
+    ) -> Outcome<'h, ()> {
+        let receiver = call.receiver();
+        match method.body {
+            MethodBody::Code(code) => {
+                self.enter_code(call, Callee::of_method(code, method, receiver, call.block))
+            }
+            MethodBody::Proc(proc) => {
+                let owner = Callee::of_method(proc.code, method, receiver, call.block).owner;
+                self.enter_code(
+                    call,
+                    Callee {
+                        receiver,
+                        owner,
+                        flags: Flags::LAMBDA | Flags::HAS_METHOD,
+                        ..Callee::of_proc(proc)
+                    },
+                )
+            }
+            MethodBody::Native(native, arity) => self
+                .run_native(call, arity, |arguments| native(self, receiver, arguments, call.block)),
+            MethodBody::Bound(native, arity, data) => self.run_native(call, arity, |arguments| {
+                native(self, data, receiver, arguments, call.block)
+            }),
+            MethodBody::Reader(name) => self.run_native(call, 0.into(), |_| {
+                self.remember_attribute(site, receiver, name);
+                Ok(self.ivar(receiver, name).into())
+            }),
+            MethodBody::Writer(name) => self.run_native(call, 1.into(), |arguments| {
+                self.remember_attribute(site, receiver, name);
+                self.set_ivar(receiver, name, arguments[0]).map(|()| arguments[0])
+            }),
+            MethodBody::New => self.construct(call, self.this::<ModuleData<'h>>(receiver)?),
+            MethodBody::Send { public_only } => {
+                self.check_native_stack()?;
+                let (name, call) = self.shift_argument(call, "no method name given")?;
+                self.send(call, self.to_symbol(name)?, public_only.then_some(Value::NIL))
+            }
+            MethodBody::Call => {
+                self.enter_code(call, Callee::of_proc(self.this::<ProcData<'h>>(receiver)?))
+            }
+            MethodBody::Inherited | MethodBody::Undefined => {
+                unreachable!("lookup never gives these")
+            }
+        }
+    }
+
+    fn remember_attribute(&self, site: Option<&Site<'h>>, object: Value<'h>, name: Symbol) {
+        if let (Some(site), Some(base)) = (site, object.as_base()) {
+            site.ivar.set((name, self.ivar_place(base, name)));
+        }
+    }
+
+    #[inline(always)]
+    fn run_native(
+        &self,
+        call: Arguments<'h>,
+        arity: Arity,
+        native: impl FnOnce(&'h [Value<'h>]) -> Outcome<'h>,
+    ) -> Outcome<'h, ()> {
+        let call = self.pack_keywords(call)?;
+        if !arity.accepts(call.count) {
+            return Err(self.arity_error(call.count, arity, ""));
+        }
+        self.keywords_passed.set(matches!(call.keywords, Keywords::Hash));
+        call.set_receiver(native(call.values())?);
+        self.set_sp(call.base.wrapping_add(1));
+        Ok(())
+    }
+
+    fn construct(&self, call: Arguments<'h>, class: Module<'h>) -> Outcome<'h, ()> {
+        self.check_native_stack()?;
+        let (object, caller, epoch) =
+            (self.allocate(class)?, self.frame(), self.method_epoch.get());
+        call.set_receiver(object);
+        if class.initializer.get().is_none_or(|(_, found_in)| found_in != epoch) {
+            class.initializer.set(
+                self.mu,
+                self.find_method(class, Symbol::INITIALIZE).map(|method| (method, epoch)),
+            );
+        }
+        match class.initializer.get() {
+            Some((initializer, _)) => self.invoke(call, initializer, None)?,
+            None => self.send_missing(call, Symbol::INITIALIZE, Missing::Method)?,
+        }
+        if self.frame() == caller {
+            call.set_receiver(object);
+        } else {
+            self.frame().add_flags(Flags::RETURNS_SELF);
+        }
+        Ok(())
+    }
+
+    /// Puts a value on the stack with `above` values above it.
+    fn insert(&self, above: usize, value: Value<'h>) -> Outcome<'h, ()> {
+        self.reserve_stack(1)?;
+        let slot = self.sp().wrapping_sub(above);
+        self.push(Value::NIL);
+        // SAFETY: the slots are the top of the stack.
+        unsafe {
+            slot.copy_to(slot.add(1), above);
+            slot.write(value);
+        }
+        Ok(())
+    }
+
+    /// Takes the first argument out of a call.
+    fn shift_argument(
+        &self,
+        mut call: Arguments<'h>,
+        complaint: &str,
+    ) -> Outcome<'h, (Value<'h>, Arguments<'h>)> {
+        if matches!(call.keywords, Keywords::Named(names) if names.len() == call.count) {
+            call = self.pack_keywords(call)?;
+        }
+        let &first = call.values().first().ok_or_else(|| self.argument_error(complaint))?;
+        call.count -= 1;
+        // SAFETY: the slots are the top of the stack.
+        unsafe { call.base.add(2).copy_to(call.base.add(1), call.count) };
+        self.drop_top(1);
+        if call.count == 0 {
+            call.keywords = Keywords::None;
+        }
+        Ok((first, call))
+    }
+}

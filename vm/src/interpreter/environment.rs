@@ -1,0 +1,172 @@
+//! Promoting environments to the heap, and what native methods can ask about their caller.
+
+use mmgc::GcCell;
+
+use super::frame::{ENVIRONMENT_WORDS, Env, Frame};
+use crate::bytecode::BodyKind;
+use crate::model::{Block, Code, Environment, Method, Proc, ProcData, Scope, Symbol, Value};
+use crate::runtime::{Context, Outcome};
+
+impl<'h> Context<'h> {
+    /// Copies one frame's environment to the heap, unless that has been done. Its link may still
+    /// refer to a frame.
+    fn promote_one(&self, frame: Frame<'h>) -> Environment<'h> {
+        frame.promoted().unwrap_or_else(|| {
+            let locals = frame.code().locals;
+            let first = frame.header().local(locals as u32);
+            // SAFETY: the words are the frame's environment.
+            let environment = self.mu.alloc_slice_with(locals + ENVIRONMENT_WORDS, |index| {
+                GcCell::new(unsafe { first.add(index).read() })
+            });
+            // SAFETY: the slots are the frame's, and the word is read only as an environment.
+            unsafe {
+                self.store(frame.heap_slot(), Value::hide(environment));
+                // The old copies would keep their values alive for as long as the frame.
+                (0..locals).for_each(|index| self.store(first.add(index), Value::NIL));
+            }
+            environment
+        })
+    }
+
+    /// Promotes a frame's environment and all that it leads to: those around it, and those of the
+    /// literal block that its method was given, which becomes a proc.
+    fn promote(&self, frame: Frame<'h>) -> Environment<'h> {
+        let promoted = self.promote_one(frame);
+        let mut env = Env::promoted(promoted);
+        while let Some(next) = Frame::named(env.link()) {
+            let environment = self.promote_one(next);
+            // SAFETY: the slot is the environment's, and a block's link is read only as an environment.
+            unsafe {
+                let link = match env.code().kind {
+                    BodyKind::Block => Value::hide(environment),
+                    _ => self.close_over(next, next.block_code(), environment, false).into(),
+                };
+                self.store(env.link_slot(), link);
+            }
+            env = Env::promoted(environment);
+        }
+        promoted
+    }
+
+    fn close_over(
+        &self,
+        frame: Frame<'h>,
+        code: Code<'h>,
+        environment: Environment<'h>,
+        is_lambda: bool,
+    ) -> Proc<'h> {
+        // SAFETY: a word that names an environment, and is no frame, points at a promoted one.
+        let method_environment = Frame::named(frame.lfp())
+            .map_or_else(|| unsafe { frame.lfp().hidden() }, |frame| self.promote_one(frame));
+        self.new_object(
+            self.classes.proc,
+            ProcData {
+                code,
+                receiver: frame.receiver(),
+                environment,
+                method_environment,
+                is_lambda,
+            },
+        )
+    }
+
+    /// Makes a proc of a block that is written in `frame`'s code.
+    pub(super) fn new_proc(&self, frame: Frame<'h>, code: Code<'h>, is_lambda: bool) -> Proc<'h> {
+        self.close_over(frame, code, self.promote(frame), is_lambda)
+    }
+
+    pub(crate) fn block_to_proc(&self, block: Block<'h>) -> Outcome<'h, Option<Proc<'h>>> {
+        match Frame::named(block.0) {
+            Some(frame) => Ok(Some(self.new_proc(frame, frame.block_code(), false))),
+            None if block.is_given() => self.convert_to_proc(block.0).map(Some),
+            None => Ok(None),
+        }
+    }
+
+    /// Like [`block_to_proc`](Self::block_to_proc), but a literal block becomes a lambda.
+    pub(crate) fn block_to_lambda(&self, block: Block<'h>) -> Outcome<'h, Option<Proc<'h>>> {
+        match Frame::named(block.0) {
+            Some(frame) => Ok(Some(self.new_proc(frame, frame.block_code(), true))),
+            None => self.block_to_proc(block),
+        }
+    }
+
+    /// What `&value` passes.
+    pub(crate) fn to_block(&self, value: Value<'h>) -> Outcome<'h, Block<'h>> {
+        if value.is_nil() || value.as_symbol().is_some() {
+            Ok(Block(value))
+        } else {
+            self.convert_to_proc(value).map(Block::from)
+        }
+    }
+
+    fn convert_to_proc(&self, value: Value<'h>) -> Outcome<'h, Proc<'h>> {
+        let proc = self.try_convert(value, Symbol::TO_PROC)?;
+        proc.ok_or_else(|| {
+            self.type_error(format!(
+                "wrong argument type {} (expected Proc)",
+                self.class_name_of(value)
+            ))
+        })
+    }
+
+    fn caller(&self) -> Option<Frame<'h>> {
+        self.frame().and_callers().next()
+    }
+
+    /// The block of the method that the current frame's code is written in.
+    #[inline]
+    pub(crate) fn caller_block(&self) -> Block<'h> {
+        self.caller().map_or(Block::NONE, |frame| Block(frame.method_env().link()))
+    }
+
+    pub(crate) fn caller_receiver(&self) -> Value<'h> {
+        self.caller().map_or(self.main.get(), Frame::receiver)
+    }
+
+    pub(crate) fn caller_method(&self) -> Option<Method<'h>> {
+        self.caller()?.env().chain().find_map(Env::method)
+    }
+
+    pub(crate) fn caller_code(&self) -> Option<Code<'h>> {
+        self.caller().map(Frame::code)
+    }
+
+    /// The class body, file or evaluated block whose default visibility applies. A method has none.
+    pub(crate) fn caller_scope(&self) -> Option<Scope<'h>> {
+        self.caller()?.env().chain().find_map(Env::scope)
+    }
+
+    pub(crate) fn capture_environment(&self) -> Option<Environment<'h>> {
+        self.caller().map(|frame| self.promote(frame))
+    }
+
+    /// The innermost local of this name that code in the environment can see.
+    pub(crate) fn find_local(
+        &self,
+        environment: Environment<'h>,
+        name: Symbol,
+    ) -> Option<&'h GcCell<Value<'h>>> {
+        let name = self.name_of(name);
+        Env::promoted(environment).chain().find_map(|env| {
+            let body = env.code().body();
+            let index =
+                body.locals.iter().position(|local| !local.is_empty() && **local == *name)?;
+            // SAFETY: a promoted environment leads only to others, whose slots are cells.
+            Some(unsafe { &*env.local((body.locals.len() - index) as u32).cast() })
+        })
+    }
+
+    /// The locals that code in the environment can see, innermost first.
+    pub(crate) fn local_names(&self, environment: Environment<'h>) -> Vec<Symbol> {
+        let (mut names, mut seen) = (Vec::new(), std::collections::HashSet::new());
+        for env in Env::promoted(environment).chain() {
+            let body = env.code().body();
+            let visible = body.locals.iter().filter(|name| {
+                name.starts_with(|first: char| first == '_' || !first.is_ascii_punctuation())
+            });
+            names.extend(visible.map(|name| self.intern(name)).filter(|&name| seen.insert(name)));
+        }
+        names
+    }
+}

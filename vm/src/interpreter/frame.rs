@@ -1,0 +1,520 @@
+//! Frames on the value stack, and the registers that point at them.
+//!
+//! ```text
+//! receiver | locals | owner code link exit | self heap lfp pc previous block | evaluation stack
+//!          '------- environment ----------'
+//!                     ^ cfp, and dfp until the environment is promoted
+//! ```
+//!
+//! Every word is a valid value: addresses on the stack and in code are tagged as integers. So the
+//! collector needs no knowledge of frames, and scans only those near the top.
+//!
+//! An environment is named by a word that is either a reference to its frame or a pointer to its
+//! promoted copy. The frame's `heap` word says which copy is in use, so promotion changes one word.
+
+use std::cell::Cell;
+use std::ops::BitOr;
+
+use mmgc::{Mutator, ValueStack};
+
+use crate::bytecode::{BodyKind, Instruction};
+use crate::model::{Code, Environment, Method, Scope, Value};
+use crate::runtime::{Context, Outcome};
+
+/// The method or scope that the flags announce.
+const OWNER: usize = 0;
+const CODE: usize = 1;
+/// A block's outer environment, or else the block that the method was given.
+const LINK: usize = 2;
+/// The flags, and where the frame's result goes.
+const EXIT: usize = 3;
+pub(super) const ENVIRONMENT_WORDS: usize = 4;
+const RECEIVER: usize = 4;
+const HEAP: usize = 5;
+/// The environment of the method, class or file that the code is written in.
+const LFP: usize = 6;
+const PC: usize = 7;
+const PREVIOUS: usize = 8;
+/// The literal block of the call that the frame is making.
+const BLOCK: usize = 9;
+pub(super) const FRAME_WORDS: usize = 10;
+
+const FLAGS_SHIFT: u32 = 48;
+/// The window of the value stack reaches about this far below the current frame, and above it.
+const WINDOW: usize = 512;
+/// What native methods and the compiler may use after a check of the native stack.
+const NATIVE_STACK_MARGIN: usize = 256 << 10;
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) struct Flags(u64);
+
+impl Flags {
+    pub(super) const NONE: Self = Self(0);
+    pub(super) const HAS_METHOD: Self = Self(1);
+    pub(super) const HAS_SCOPE: Self = Self(2);
+    /// A block that checks its arguments, and that `return` leaves.
+    pub(super) const LAMBDA: Self = Self(4);
+    /// Called from Rust, which its result goes back to.
+    pub(super) const ENTRY: Self = Self(8);
+    /// An `initialize` that stands for `new`.
+    pub(super) const RETURNS_SELF: Self = Self(16);
+
+    #[inline(always)]
+    pub(super) fn has(self, any: Self) -> bool {
+        self.0 & any.0 != 0
+    }
+}
+
+impl BitOr for Flags {
+    type Output = Self;
+
+    #[inline(always)]
+    fn bitor(self, other: Self) -> Self {
+        Self(self.0 | other.0)
+    }
+}
+
+#[inline(always)]
+fn tag<'h, T>(address: *const T) -> Value<'h> {
+    // SAFETY: it is tagged as an integer.
+    unsafe { Value::from_bits(address as u64 | 1) }
+}
+
+#[inline(always)]
+fn untag<T>(word: Value<'_>) -> *mut T {
+    (word.bits() - 1) as *mut T
+}
+
+/// The current copy of an environment, on the stack or the heap. It points just past the locals,
+/// and is valid until its frame returns or is promoted.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) struct Env<'h>(*mut Value<'h>);
+
+impl<'h> Env<'h> {
+    #[inline(always)]
+    pub(super) fn promoted(environment: Environment<'h>) -> Self {
+        Self(environment.as_ptr_range().end.wrapping_sub(ENVIRONMENT_WORDS).cast_mut().cast())
+    }
+
+    /// # Safety
+    ///
+    /// The word names an environment.
+    #[inline(always)]
+    pub(super) unsafe fn named(word: Value<'h>) -> Self {
+        // SAFETY: the caller's promise.
+        Frame::named(word).map_or_else(|| Self::promoted(unsafe { word.hidden() }), Frame::env)
+    }
+
+    #[inline(always)]
+    fn word(self, index: usize) -> Value<'h> {
+        // SAFETY: an environment has these words.
+        unsafe { self.0.add(index).read() }
+    }
+
+    /// The slot of the local that is `distance` from the end of the locals.
+    #[inline(always)]
+    pub(super) fn local(self, distance: u32) -> *mut Value<'h> {
+        self.0.wrapping_sub(distance as usize)
+    }
+
+    #[inline(always)]
+    pub(super) fn code(self) -> Code<'h> {
+        // SAFETY: the word is always code.
+        unsafe { self.word(CODE).hidden() }
+    }
+
+    #[inline(always)]
+    pub(super) fn flags(self) -> Flags {
+        Flags(self.word(EXIT).bits() >> FLAGS_SHIFT)
+    }
+
+    #[inline(always)]
+    pub(super) fn link(self) -> Value<'h> {
+        self.word(LINK)
+    }
+
+    pub(super) fn link_slot(self) -> *mut Value<'h> {
+        self.0.wrapping_add(LINK)
+    }
+
+    pub(super) fn method(self) -> Option<Method<'h>> {
+        // SAFETY: the flag says what the word is.
+        self.flags().has(Flags::HAS_METHOD).then(|| unsafe { self.word(OWNER).hidden() })
+    }
+
+    pub(super) fn scope(self) -> Option<Scope<'h>> {
+        // SAFETY: the flag says what the word is.
+        self.flags().has(Flags::HAS_SCOPE).then(|| unsafe { self.word(OWNER).hidden() })
+    }
+
+    /// This environment and those around it, up to a method's, class's or file's.
+    pub(super) fn chain(self) -> impl Iterator<Item = Self> {
+        // SAFETY: a block's link names an environment.
+        std::iter::successors(Some(self), |env| {
+            (env.code().kind == BodyKind::Block).then(|| unsafe { Self::named(env.link()) })
+        })
+    }
+}
+
+/// A control frame that has not returned, or null for none.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd)]
+pub(crate) struct Frame<'h>(*mut Value<'h>);
+
+/// What a new frame starts with, beside its arguments.
+#[derive(Clone, Copy)]
+pub(super) struct Callee<'h> {
+    pub(super) code: Code<'h>,
+    pub(super) receiver: Value<'h>,
+    pub(super) owner: Value<'h>,
+    pub(super) link: Value<'h>,
+    /// Only a block has another's.
+    pub(super) method_environment: Option<Value<'h>>,
+    pub(super) flags: Flags,
+}
+
+impl<'h> Frame<'h> {
+    const NONE: Self = Self(std::ptr::null_mut());
+
+    /// The frame that a block or environment word refers to, if it is such a reference.
+    #[inline(always)]
+    pub(super) fn named(word: Value<'h>) -> Option<Self> {
+        word.as_small().map(|_| Self(untag(word)))
+    }
+
+    #[inline(always)]
+    pub(super) fn reference(self) -> Value<'h> {
+        tag(self.0)
+    }
+
+    #[inline(always)]
+    pub(super) fn address(self) -> usize {
+        self.0.addr()
+    }
+
+    /// Writes a frame above its first `given` locals, and sets the rest to `nil`.
+    ///
+    /// # Safety
+    ///
+    /// The code is linked, and the stack has room for its frame size from `locals`.
+    #[inline(always)]
+    pub(super) unsafe fn write(
+        self,
+        callee: Callee<'h>,
+        base: *mut Value<'h>,
+        locals: *mut Value<'h>,
+        given: usize,
+    ) -> Self {
+        let code = callee.code;
+        debug_assert_eq!(code.kind == BodyKind::Block, callee.method_environment.is_some());
+        debug_assert!(code.kind != BodyKind::Method || callee.flags.has(Flags::HAS_METHOD));
+        // SAFETY: the caller's promise.
+        unsafe {
+            let frame = locals.add(code.locals);
+            let mut local = locals.add(given);
+            while local < frame {
+                // There are few, so a vectorised loop would be slower.
+                local.write_volatile(Value::NIL);
+                local = local.add(1);
+            }
+            frame.add(OWNER).write(callee.owner);
+            frame.add(CODE).write(Value::hide(code));
+            frame.add(LINK).write(callee.link);
+            frame
+                .add(EXIT)
+                .write(Value::from_bits(tag(base).bits() | callee.flags.0 << FLAGS_SHIFT));
+            frame.add(RECEIVER).write(callee.receiver);
+            frame.add(HEAP).write(Value::FALSE);
+            frame.add(LFP).write(callee.method_environment.unwrap_or(tag(frame)));
+            frame.add(PC).write(tag(Self::first_instruction(code)));
+            frame.add(PREVIOUS).write(self.reference());
+            frame.add(BLOCK).write(Value::FALSE);
+            Self(frame)
+        }
+    }
+
+    #[inline(always)]
+    pub(super) fn first_instruction(code: Code<'h>) -> *const Instruction {
+        // SAFETY: only linked code gets a frame.
+        unsafe { code.instructions.get().unwrap_unchecked() }.as_ptr().cast()
+    }
+
+    /// The environment's words as they are on the stack. All but the link are always current.
+    #[inline(always)]
+    pub(super) fn header(self) -> Env<'h> {
+        Env(self.0)
+    }
+
+    #[inline(always)]
+    pub(super) fn promoted(self) -> Option<Environment<'h>> {
+        let word = self.header().word(HEAP);
+        // SAFETY: the word is `false` or an environment.
+        (word != Value::FALSE).then(|| unsafe { word.hidden() })
+    }
+
+    pub(super) fn heap_slot(self) -> *mut Value<'h> {
+        self.0.wrapping_add(HEAP)
+    }
+
+    /// The `dfp`.
+    #[inline(always)]
+    pub(super) fn env(self) -> Env<'h> {
+        self.promoted().map_or(self.header(), Env::promoted)
+    }
+
+    /// The word that names the `lfp`.
+    #[inline(always)]
+    pub(super) fn lfp(self) -> Value<'h> {
+        self.header().word(LFP)
+    }
+
+    #[inline(always)]
+    pub(super) fn method_env(self) -> Env<'h> {
+        // SAFETY: the word names an environment.
+        unsafe { Env::named(self.lfp()) }
+    }
+
+    #[inline(always)]
+    pub(super) fn code(self) -> Code<'h> {
+        self.header().code()
+    }
+
+    #[inline(always)]
+    pub(super) fn receiver(self) -> Value<'h> {
+        self.header().word(RECEIVER)
+    }
+
+    #[inline(always)]
+    pub(super) fn flags(self) -> Flags {
+        self.header().flags()
+    }
+
+    /// The slot that its result goes to.
+    #[inline(always)]
+    pub(super) fn base(self) -> *mut Value<'h> {
+        (self.header().word(EXIT).bits() & ((1 << FLAGS_SHIFT) - 2)) as _
+    }
+
+    /// The bottom of its evaluation stack.
+    #[inline(always)]
+    pub(super) fn stack(self) -> *mut Value<'h> {
+        self.0.wrapping_add(FRAME_WORDS)
+    }
+
+    #[inline(always)]
+    pub(super) fn previous(self) -> Self {
+        Self(untag(self.header().word(PREVIOUS)))
+    }
+
+    /// This frame and those below it.
+    pub(super) fn and_callers(self) -> impl Iterator<Item = Self> {
+        let existing = |frame| (frame != Self::NONE).then_some(frame);
+        std::iter::successors(existing(self), move |frame| existing(frame.previous()))
+    }
+
+    /// The next instruction, as last saved.
+    #[inline(always)]
+    pub(super) fn pc(self) -> *const Instruction {
+        untag(self.header().word(PC))
+    }
+
+    /// The index of the instruction that it is in the middle of.
+    pub(super) fn position(self) -> u32 {
+        ((self.pc().addr() - Self::first_instruction(self.code()).addr())
+            / size_of::<Instruction>())
+        .saturating_sub(1) as u32
+    }
+
+    /// The code of the literal block that a reference to this frame stands for.
+    #[inline(always)]
+    pub(super) fn block_code(self) -> Code<'h> {
+        // SAFETY: a frame is passed as a block only by `pass_block`.
+        unsafe { self.header().word(BLOCK).hidden() }
+    }
+
+    /// Only the current frame is changed in this way, and it is always inside the window.
+    #[inline(always)]
+    fn set(self, index: usize, word: Value<'h>) {
+        // SAFETY: as above.
+        unsafe { self.0.add(index).write(word) }
+    }
+
+    #[inline(always)]
+    pub(super) fn save_pc(self, pc: *const Instruction) {
+        self.set(PC, tag(pc));
+    }
+
+    pub(super) fn add_flags(self, flags: Flags) {
+        // SAFETY: it is still tagged as an integer.
+        self.set(EXIT, unsafe {
+            Value::from_bits(self.header().word(EXIT).bits() | flags.0 << FLAGS_SHIFT)
+        });
+    }
+
+    /// The word that passes a literal block, which costs no allocation.
+    #[inline(always)]
+    pub(super) fn pass_block(self, code: Code<'h>) -> Value<'h> {
+        // SAFETY: the word is read only as code.
+        self.set(BLOCK, unsafe { Value::hide(code) });
+        self.reference()
+    }
+}
+
+/// Where one entry into the VM is on its stacks.
+pub(crate) struct Registers<'h> {
+    pub(super) cfp: Cell<Frame<'h>>,
+    bottom: *mut Value<'h>,
+    end: *mut Value<'h>,
+    /// Slots from here up are written with no barrier. It is the base of the `guard` frame.
+    pub(super) floor: Cell<*mut Value<'h>>,
+    pub(super) guard: Cell<Frame<'h>>,
+    /// A frame that would reach past this moves the window, or overflows.
+    pub(super) ceiling: Cell<*mut Value<'h>>,
+    native_limit: usize,
+}
+
+impl<'h> Registers<'h> {
+    pub(crate) fn new(mu: &Mutator<'h>, stack: &ValueStack<'h, Value<'h>>) -> Self {
+        stack.truncate(mu, 0);
+        let bottom = stack.expose(mu, 0);
+        let here = (&raw const bottom).addr();
+        Self {
+            cfp: Cell::new(Frame::NONE),
+            bottom,
+            end: bottom.wrapping_add(stack.capacity()),
+            floor: Cell::new(bottom),
+            guard: Cell::new(Frame::NONE),
+            ceiling: Cell::new(bottom),
+            native_limit: stacker::remaining_stack()
+                .map_or(0, |left| here - left + NATIVE_STACK_MARGIN.min(left / 2)),
+        }
+    }
+}
+
+impl<'h> Context<'h> {
+    #[inline(always)]
+    pub(crate) fn frame(&self) -> Frame<'h> {
+        self.registers.cfp.get()
+    }
+
+    /// The slot above the top of the stack.
+    #[inline(always)]
+    pub(crate) fn sp(&self) -> *mut Value<'h> {
+        self.registers.bottom.wrapping_add(self.stack.len())
+    }
+
+    /// Moves the top of the stack within the current frame, over slots that hold live values.
+    #[inline(always)]
+    pub(super) fn set_sp(&self, sp: *mut Value<'h>) {
+        // SAFETY: the current frame is inside the window, and the verifier bounds its stack.
+        unsafe { self.stack.set_len(sp.offset_from_unsigned(self.registers.bottom)) }
+    }
+
+    /// Pushes a value, for which the frame or [`reserve_stack`](Self::reserve_stack) has made room.
+    #[inline(always)]
+    pub(crate) fn push(&self, value: Value<'h>) {
+        let sp = self.sp();
+        assert!(sp < self.registers.end, "no room was reserved on the stack");
+        // SAFETY: the slot is inside the window.
+        unsafe { sp.write(value) };
+        self.set_sp(sp.wrapping_add(1));
+    }
+
+    #[inline(always)]
+    pub(super) fn pop(&self) -> Value<'h> {
+        let value = self.top(1)[0];
+        self.drop_top(1);
+        value
+    }
+
+    /// The top values, which the verifier has shown to exist. They last until they are popped.
+    #[inline(always)]
+    pub(super) fn top(&self, count: usize) -> &'h [Value<'h>] {
+        // SAFETY: as above.
+        unsafe { std::slice::from_raw_parts(self.sp().sub(count), count) }
+    }
+
+    #[inline(always)]
+    pub(super) fn drop_top(&self, count: usize) {
+        self.set_sp(self.sp().wrapping_sub(count));
+    }
+
+    /// Makes room for `count` more values, or raises `SystemStackError`.
+    #[inline(always)]
+    pub(crate) fn reserve_stack(&self, count: usize) -> Outcome<'h, ()> {
+        let needed = self.sp().addr().saturating_add(count.saturating_mul(size_of::<Value<'h>>()));
+        if needed <= self.registers.ceiling.get().addr() { Ok(()) } else { self.grow_window(count) }
+    }
+
+    #[cold]
+    fn grow_window(&self, count: usize) -> Outcome<'h, ()> {
+        if count > self.stack.capacity() - self.stack.len() {
+            return Err(self.stack_overflow());
+        }
+        self.move_window(self.sp().wrapping_add(count));
+        Ok(())
+    }
+
+    /// Moves the window to start at a frame some way below the current one, and reach past `top`.
+    #[cold]
+    fn move_window(&self, top: *mut Value<'h>) {
+        let (registers, frame) = (&self.registers, self.frame());
+        let guard = frame.and_callers().find(|lower| lower.0.wrapping_add(WINDOW) < frame.0);
+        let floor = guard.map_or(registers.bottom, Frame::base);
+        self.stack
+            .expose(self.mu, (floor.addr() - registers.bottom.addr()) / size_of::<Value<'h>>());
+        registers.floor.set(floor);
+        registers.guard.set(guard.unwrap_or(Frame::NONE));
+        registers.ceiling.set(registers.end.min(top.wrapping_add(WINDOW)));
+    }
+
+    /// Makes `frame` current, and cuts the stack back to `sp`.
+    #[inline(always)]
+    pub(crate) fn return_to(&self, frame: Frame<'h>, sp: *mut Value<'h>) {
+        self.registers.cfp.set(frame);
+        if frame < self.registers.guard.get() {
+            self.move_window(sp);
+        }
+        self.set_sp(sp);
+    }
+
+    /// Stores to a slot of any environment or frame, wherever it is.
+    ///
+    /// # Safety
+    ///
+    /// The slot is in the current copy of an environment, or in a frame.
+    #[inline(always)]
+    pub(super) unsafe fn store(&self, slot: *mut Value<'h>, value: Value<'h>) {
+        let registers = &self.registers;
+        // SAFETY: a slot is in the window, below it, or a cell of a promoted environment.
+        unsafe {
+            if (registers.floor.get()..registers.end).contains(&slot) {
+                slot.write(value);
+            } else if (registers.bottom..registers.end).contains(&slot) {
+                self.store_below_window(slot.offset_from_unsigned(registers.bottom), value);
+            } else {
+                (*slot.cast::<mmgc::GcCell<Value<'h>>>()).set(self.mu, value);
+            }
+        }
+    }
+
+    #[cold]
+    fn store_below_window(&self, index: usize, value: Value<'h>) {
+        self.stack.set(self.mu, index, value);
+    }
+
+    /// Raises `SystemStackError` if the native stack is nearly full.
+    #[inline(always)]
+    pub(crate) fn check_native_stack(&self) -> Outcome<'h, ()> {
+        let here = 0_u8;
+        if (&raw const here).addr() < self.registers.native_limit {
+            Err(self.stack_overflow())
+        } else {
+            Ok(())
+        }
+    }
+
+    #[cold]
+    fn stack_overflow(&self) -> crate::runtime::Throw {
+        self.error(self.classes.system_stack_error, "stack level too deep")
+    }
+}

@@ -1,0 +1,135 @@
+//! Preparing a body for its first call: verifying it, and resolving its operands.
+
+use std::cell::Cell;
+
+use mmgc::{Gc, GcCell, Slice};
+
+use super::frame::FRAME_WORDS;
+use crate::bytecode::{BlockArgument, Body, BodyKind, CallSite, Literal, Operand, verify};
+use crate::model::{Code, CodeData, IvarPlace, Linked, NameCache, Site, Symbol, Value};
+use crate::runtime::{Context, Outcome};
+
+impl<'h> Context<'h> {
+    /// Afterwards a local is a distance from the end of the locals, a target is relative to the next
+    /// instruction, a name is a symbol, and a cached name is the index of its cache.
+    #[cold]
+    pub(super) fn link(&self, code: Code<'h>) -> Outcome<'h, ()> {
+        let (mu, body) = (self.mu, code.body());
+        let outer_locals: Vec<_> = std::iter::successors(code.outer, |outer| outer.outer)
+            .map(|outer| outer.locals)
+            .collect();
+        let deepest = verify(&body, &outer_locals)
+            .map_err(|error| self.error(self.classes.script_error, error.to_string()))?;
+
+        let mut cached = Vec::new();
+        let instructions = mu.alloc_slice_with(body.instructions.len(), |position| {
+            let mut locals = code.locals;
+            Linked(body.instructions[position].map_operands(|kind, operand| match kind {
+                Operand::Depth => {
+                    locals = outer_locals[operand as usize - 1];
+                    operand
+                }
+                Operand::Local => locals as u32 - operand,
+                Operand::Target => operand.wrapping_sub(position as u32 + 1),
+                Operand::Name => self.intern(&body.names[operand as usize]).0,
+                Operand::CachedName => {
+                    cached.push(self.intern(&body.names[operand as usize]));
+                    cached.len() as u32 - 1
+                }
+                Operand::Count
+                | Operand::Integer
+                | Operand::Literal
+                | Operand::Site
+                | Operand::Child => operand,
+            }))
+        });
+        let names = mu.alloc_slice_with(cached.len(), |index| NameCache {
+            ivar: Cell::new(IvarPlace::NONE),
+            name: cached[index],
+            epoch: Cell::new(0),
+            scope: GcCell::new(Value::NIL),
+            value: GcCell::new(Value::NIL),
+        });
+        let blocks = mu.alloc_slice_with(body.children.len(), |index| {
+            let child = &body.children[index];
+            (child.kind == BodyKind::Block)
+                .then(|| mu.alloc(CodeData::new(child.clone(), code.scope, Some(code))))
+        });
+        code.names.set(mu, Some(names));
+        code.blocks.set(mu, Some(blocks));
+        code.sites.set(
+            mu,
+            Some(mu.alloc_slice_with(body.sites.len(), |index| {
+                self.link_site(&body.sites[index], &blocks)
+            })),
+        );
+        code.literals.set(
+            mu,
+            Some(mu.alloc_slice_with(body.literals.len(), |index| {
+                self.link_literal(&body.literals[index])
+            })),
+        );
+        self.link_parameters(code, &body);
+        code.frame_size.set(code.locals + FRAME_WORDS + deepest);
+        code.instructions.set(mu, Some(instructions));
+        Ok(())
+    }
+
+    fn link_parameters(&self, code: Code<'h>, body: &Body) {
+        let parameters = &body.parameters;
+        let keywords = &body.locals[parameters.positional_locals()..][..parameters.keywords.len()];
+        code.keywords.set(self.mu, self.link_names(keywords));
+        if parameters.locals() == usize::from(parameters.required)
+            && parameters.keyword_rest == Default::default()
+        {
+            code.plain_arity.set(parameters.required.into());
+        }
+    }
+
+    fn link_names(&self, names: &[Box<str>]) -> Option<Gc<'h, Slice<Symbol>>> {
+        (!names.is_empty())
+            .then(|| self.mu.alloc_slice_with(names.len(), |index| self.intern(&names[index])))
+    }
+
+    fn link_site(&self, site: &CallSite, blocks: &[Option<Code<'h>>]) -> Site<'h> {
+        let name = self.intern(&site.name);
+        let (block_code, has_plain_block) = match site.block {
+            BlockArgument::Literal(child) => (blocks[child as usize], true),
+            other => (None, other == BlockArgument::None),
+        };
+        Site {
+            epoch: Cell::new(0),
+            entries: Default::default(),
+            block_code,
+            keywords: self.link_names(&site.keywords),
+            ivar: Cell::new((name, IvarPlace::NONE)),
+            name,
+            arguments: site.arguments,
+            block: site.block,
+            is_plain: has_plain_block
+                && !site.splat
+                && !site.keyword_hash
+                && site.keywords.is_empty(),
+            splat: site.splat,
+            keyword_hash: site.keyword_hash,
+            on_self: site.on_self,
+            bare: site.bare,
+        }
+    }
+
+    fn link_literal(&self, literal: &Literal) -> Value<'h> {
+        match literal {
+            Literal::Integer(integer) => self.new_big_integer(integer.clone()),
+            Literal::Float(float) => self.new_float(*float),
+            Literal::Symbol(name) => self.intern(name).into(),
+            Literal::String(bytes) => Value::from(self.new_string(bytes)).freeze(),
+        }
+    }
+}
+
+/// An entry of one of the tables of linked code, at an index that the verifier has checked.
+#[inline(always)]
+pub(super) fn entry<'h, T>(table: &GcCell<Option<Gc<'h, Slice<T>>>>, index: u32) -> &'h T {
+    // SAFETY: only linked code runs, and its operands are in range.
+    unsafe { table.get().unwrap_unchecked().as_ref().get_unchecked(index as usize) }
+}

@@ -1,0 +1,122 @@
+//! A body as one VM runs it: bound to a scope, with its symbols, constants and inline caches.
+
+use std::cell::Cell;
+use std::rc::Rc;
+
+use mmgc::{Gc, GcCell, Owned, Slice, Trace};
+
+use super::{IvarPlace, Method, Module, Scope, Symbol, Value};
+use crate::bytecode::{BlockArgument, Body, BodyKind, Instruction};
+
+pub(crate) type Code<'h> = Gc<'h, CodeData<'h>>;
+
+type Table<'h, T> = GcCell<Option<Gc<'h, Slice<T>>>>;
+
+/// The tables are empty until the first call verifies and links the body.
+#[derive(Trace)]
+pub(crate) struct CodeData<'h> {
+    /// The number of arguments that can become its first locals as they are. No call has that many
+    /// unless it is linked, and has only required parameters.
+    #[trace(skip)]
+    pub(crate) plain_arity: Cell<usize>,
+    pub(crate) locals: usize,
+/// How far from the end of the locals the one for `JumpIfGiven` is.
+pub(crate) given_mask: u32,
+    /// The slots from a frame's first local to the top of its deepest stack.
+    #[trace(skip)]
+    pub(crate) frame_size: Cell<usize>,
+    /// With operands in the form that the interpreter wants.
+    pub(crate) instructions: Table<'h, Linked>,
+    pub(crate) sites: Table<'h, Site<'h>>,
+    pub(crate) names: Table<'h, NameCache<'h>>,
+    pub(crate) literals: Table<'h, Value<'h>>,
+    /// The code of each child that is a block.
+    pub(crate) blocks: Table<'h, Option<Code<'h>>>,
+    pub(crate) keywords: Table<'h, Symbol>,
+    pub(crate) scope: Scope<'h>,
+    /// For a block, the code around it.
+    pub(crate) outer: Option<Code<'h>>,
+    #[trace(skip)]
+    pub(crate) kind: BodyKind,
+    /// Whether, as a block, it spreads a lone array over its parameters.
+    pub(crate) spreads: bool,
+    pub(crate) body: Owned<Rc<Body>>,
+}
+
+#[derive(Clone, Copy, Trace)]
+#[repr(transparent)]
+pub(crate) struct Linked(#[trace(skip)] pub(crate) Instruction);
+
+impl<'h> CodeData<'h> {
+    pub(crate) fn new(body: Rc<Body>, scope: Scope<'h>, outer: Option<Code<'h>>) -> Self {
+        let parameters = &body.parameters;
+        let named = usize::from(parameters.required) + usize::from(parameters.optional) + usize::from(parameters.post);
+        let is_lone = named == 1 && !parameters.rest && !parameters.trailing_comma;
+        let size = size_of::<Body>() + 16 * body.instructions.len() + 64 * body.sites.len();
+        Self {
+            plain_arity: Cell::new(usize::MAX),
+            locals: body.locals.len(), given_mask: (body.locals.len() + 1).saturating_sub(parameters.locals()) as u32,
+            frame_size: Cell::new(0),
+            instructions: GcCell::new(None),
+            sites: GcCell::new(None),
+            names: GcCell::new(None),
+            literals: GcCell::new(None),
+            blocks: GcCell::new(None),
+            keywords: GcCell::new(None),
+            scope,
+            outer,
+            kind: body.kind,
+            spreads: named > 0 && !is_lone,
+            body: Owned::with_size(body, size),
+        }
+    }
+
+    pub(crate) fn body(&self) -> Rc<Body> {
+        self.body.borrow().clone()
+    }
+}
+
+/// A call, and the methods that it has lately found.
+#[derive(Trace)]
+pub(crate) struct Site<'h> {
+    /// The methods' epoch when the entries were filled.
+    #[trace(skip)]
+    pub(crate) epoch: Cell<u64>,
+    /// The latest first.
+    pub(crate) entries: [SiteEntry<'h>; 2],
+    /// The code of a literal block.
+    pub(crate) block_code: Option<Code<'h>>,
+    pub(crate) keywords: Option<Gc<'h, Slice<Symbol>>>,
+    /// Where the last attribute that it read or wrote was.
+    #[trace(skip)]
+    pub(crate) ivar: Cell<(Symbol, IvarPlace)>,
+    pub(crate) name: Symbol,
+    pub(crate) arguments: u16,
+    #[trace(skip)]
+    pub(crate) block: BlockArgument,
+    /// Whether its arguments are all positional, and its block is literal or absent.
+    pub(crate) is_plain: bool,
+    pub(crate) splat: bool,
+    pub(crate) keyword_hash: bool,
+    pub(crate) on_self: bool,
+    pub(crate) bare: bool,
+}
+
+#[derive(Default, Trace)]
+pub(crate) struct SiteEntry<'h> {
+    pub(crate) class: GcCell<Option<Module<'h>>>,
+    pub(crate) method: GcCell<Option<Method<'h>>>,
+}
+
+/// What one instruction has lately found for the name of an instance variable or a constant.
+#[derive(Trace)]
+pub(crate) struct NameCache<'h> {
+    #[trace(skip)]
+    pub(crate) ivar: Cell<IvarPlace>,
+    pub(crate) name: Symbol,
+    /// The constants' epoch when `value` was found, in `scope` if the instruction names one.
+    #[trace(skip)]
+    pub(crate) epoch: Cell<u64>,
+    pub(crate) scope: GcCell<Value<'h>>,
+    pub(crate) value: GcCell<Value<'h>>,
+}

@@ -1,0 +1,25 @@
+//! How Ruby's values are laid out in words and on the heap.
+
+mod array;
+mod code;
+mod hash;
+mod layout;
+mod method;
+mod module;
+mod object;
+mod scope;
+mod string;
+mod symbol;
+mod value;
+
+pub(crate) use array::{Array, ArrayData};
+pub(crate) use code::{Code, CodeData, Linked, NameCache, Site, SiteEntry};
+pub(crate) use hash::{Hash, HashData};
+pub(crate) use layout::{IvarPlace, Layouts};
+pub(crate) use method::{Arity, BoundNative, Method, MethodBody, MethodData, Native, Visibility};
+pub(crate) use module::{Module, ModuleData};
+pub(crate) use object::{Base, BignumData, FloatData, Kind, Object, Payload, Range, RangeData};
+pub(crate) use scope::{Block, DefaultVisibility, Environment, Proc, ProcData, Scope, ScopeData};
+pub(crate) use string::{RubyString, StringData};
+pub(crate) use symbol::{Symbol, Symbols};
+pub(crate) use value::Value;

@@ -1,0 +1,16 @@
+//! The VM's state, and the operations on objects that the interpreter and the built-ins share.
+
+mod classes;
+mod constants;
+mod context;
+mod convert;
+mod errors;
+mod hashing;
+mod hierarchy;
+mod ivars;
+mod methods;
+mod objects;
+
+pub(crate) use classes::Classes;
+pub(crate) use context::{Context, Outcome, State, Throw, Unwinding};
+pub(crate) use errors::{BacktraceData, Missing};

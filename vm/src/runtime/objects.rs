@@ -1,0 +1,151 @@
+//! Making objects, and finding their classes.
+
+use mmgc::{Gc, GcCell, GcVec, Owned};
+use num_bigint::BigInt;
+use num_traits::ToPrimitive;
+
+use super::{Context, Outcome};
+use crate::model::{
+    Array, ArrayData, Base, BignumData, FloatData, Hash, HashData, Kind, Module, Object, Payload,
+    RangeData, RubyString, StringData, Symbol, Value,
+};
+
+impl<'h> Context<'h> {
+    #[inline(always)]
+    pub(crate) fn new_object<T: Payload<'h>>(
+        &self,
+        class: Module<'h>,
+        data: T,
+    ) -> Gc<'h, Object<'h, T>> {
+        self.mu.alloc(Object { base: Base::new(Some(class), T::KIND, 1), data })
+    }
+
+    /// An object with room for as many instance variables as its class's others have needed.
+    #[inline(always)]
+    pub(crate) fn new_plain(&self, class: Module<'h>) -> Value<'h> {
+        match class.expected_ivars.get() {
+            0..=2 => self.new_with_slots::<1>(class),
+            3 => self.new_with_slots::<2>(class),
+            4 => self.new_with_slots::<3>(class),
+            5..=6 => self.new_with_slots::<5>(class),
+            7..=8 => self.new_with_slots::<7>(class),
+            9..=12 => self.new_with_slots::<11>(class),
+            13..=18 => self.new_with_slots::<17>(class),
+            _ => self.new_with_slots::<31>(class),
+        }
+    }
+
+    #[inline(always)]
+    fn new_with_slots<const MORE: usize>(&self, class: Module<'h>) -> Value<'h> {
+        let base = Base::new(Some(class), Kind::Plain, MORE as u32 + 1);
+        self.mu.alloc(Object { base, data: [const { GcCell::new(Value::NIL) }; MORE] }).into()
+    }
+
+    /// `Class#allocate`.
+    #[inline(always)]
+    pub(crate) fn allocate(&self, class: Module<'h>) -> Outcome<'h> {
+        match class.instances {
+            _ if class.attached.is_some() => {
+                Err(self.type_error("can't create instance of singleton class"))
+            }
+            Kind::Plain => Ok(self.new_plain(class)),
+            Kind::Array => Ok(self.new_object(class, ArrayData::default()).into()),
+            Kind::String => Ok(self.new_object(class, StringData::default()).into()),
+            Kind::Hash => Ok(self.new_object(class, HashData::default()).into()),
+            _ => {
+                Err(self.type_error(format!("allocator undefined for {}", self.module_name(class))))
+            }
+        }
+    }
+
+    #[inline(always)]
+    pub(crate) fn new_integer(&self, integer: i64) -> Value<'h> {
+        Value::small(integer).unwrap_or_else(|| self.new_big_integer(integer.into()))
+    }
+
+    /// An integer of any size, in a word if it fits.
+    pub(crate) fn new_big_integer(&self, integer: BigInt) -> Value<'h> {
+        integer.to_i64().and_then(Value::small).unwrap_or_else(|| {
+            let size = size_of::<BigInt>() + integer.bits() as usize / 8;
+            Value::from(
+                self.new_object(self.classes.integer, BignumData(Owned::with_size(integer, size))),
+            )
+            .freeze()
+        })
+    }
+
+    #[inline(always)]
+    pub(crate) fn new_float(&self, float: f64) -> Value<'h> {
+        Value::small_float(float).unwrap_or_else(|| {
+            Value::from(self.new_object(self.classes.float, FloatData(float))).freeze()
+        })
+    }
+
+    #[inline]
+    pub(crate) fn new_string(&self, bytes: impl AsRef<[u8]>) -> RubyString<'h> {
+        let data = StringData::default();
+        data.append(self.mu, bytes.as_ref());
+        self.new_object(self.classes.string, data)
+    }
+
+    #[inline(always)]
+    pub(crate) fn new_array(&self, values: &[Value<'h>]) -> Array<'h> {
+        self.new_object(self.classes.array, ArrayData::new(GcVec::from_slice(self.mu, values)))
+    }
+
+    #[inline]
+    pub(crate) fn new_hash(&self) -> Hash<'h> {
+        self.new_object(self.classes.hash, HashData::default())
+    }
+
+    pub(crate) fn new_range(
+        &self,
+        first: Value<'h>,
+        last: Value<'h>,
+        excludes_end: bool,
+    ) -> Outcome<'h> {
+        let is_plain = first.as_small().is_some() && last.as_small().is_some()
+            || first.is_nil()
+            || last.is_nil();
+        if !is_plain && self.call(first, Symbol::COMPARE, &[last])?.is_nil() {
+            return Err(self.argument_error("bad value for range"));
+        }
+        Ok(Value::from(
+            self.new_object(self.classes.range, RangeData { first, last, excludes_end }),
+        )
+        .freeze())
+    }
+
+    /// Where a value's methods are looked up: its singleton class, if it has one.
+    #[inline(always)]
+    pub(crate) fn class_of(&self, value: Value<'h>) -> Module<'h> {
+        let classes = &self.classes;
+        match value.as_base() {
+            Some(base) => base.class(),
+            None if value.as_small().is_some() => classes.integer,
+            None if value.as_small_float().is_some() => classes.float,
+            None if value.as_symbol().is_some() => classes.symbol,
+            None if value.is_nil() => classes.nil,
+            None if value.is_truthy() => classes.true_class,
+            None => classes.false_class,
+        }
+    }
+
+    /// `Object#class`.
+    pub(crate) fn real_class_of(&self, value: Value<'h>) -> Module<'h> {
+        let mut classes =
+            std::iter::successors(Some(self.class_of(value)), |class| class.superclass);
+        classes.find(|class| class.attached.is_none()).unwrap_or(self.classes.basic_object)
+    }
+
+    /// The object, if it is a `T` of exactly this class and so has no methods of its own.
+    #[inline(always)]
+    pub(crate) fn exactly<T: Payload<'h>>(
+        &self,
+        value: Value<'h>,
+        class: Module<'h>,
+    ) -> Option<Gc<'h, Object<'h, T>>> {
+        debug_assert_eq!(class.instances, T::KIND);
+        value.cast::<T>().filter(|object| Gc::ptr_eq(object.base.class(), class))
+    }
+}
