@@ -76,7 +76,7 @@ fn local_name<'h>(cx: &Context<'h>, this: Value<'h>, name: Value<'h>) -> Outcome
     match is_identifier(&text) && !text.starts_with(char::is_uppercase) {
         true => Ok(name),
         false => Err(cx.name_error(
-            format!("'{text}' is not allowed as a local variable name"),
+            format!("wrong local variable name '{text}' for {}", cx.default_to_s(this)),
             name,
             this,
         )),

@@ -16,7 +16,7 @@ fn raise<'h>(
     mut arguments: &[Value<'h>],
     _: Block<'h>,
 ) -> Outcome<'h> {
-    let mut keywords = arguments
+    let keywords = arguments
         .last()
         .filter(|_| cx.keywords_passed.get())
         .and_then(|last| last.cast::<HashData<'h>>());
@@ -24,13 +24,13 @@ fn raise<'h>(
     if let Some(hash) = keywords {
         cause = cx.hash_remove(hash, cx.intern("cause").into())?;
         if hash.entries.is_empty() {
-            (arguments, keywords) = (&arguments[..arguments.len() - 1], None);
+            arguments = &arguments[..arguments.len() - 1];
         }
     }
     if arguments.is_empty() && cause.is_some() {
         return Err(cx.argument_error("only cause is given with no arguments"));
     }
-    let exception = make_exception(cx, arguments, keywords.is_some())?;
+    let exception = make_exception(cx, arguments)?;
     if let Some(cause) = cause.filter(|&cause| cause != exception) {
         if !cause.is_nil() && !cx.is_a(cause, cx.classes.exception) {
             return Err(cx.type_error("exception object expected"));
@@ -43,7 +43,7 @@ fn raise<'h>(
     Err(cx.raise(exception))
 }
 
-fn make_exception<'h>(cx: &Context<'h>, arguments: &[Value<'h>], keywords: bool) -> Outcome<'h> {
+fn make_exception<'h>(cx: &Context<'h>, arguments: &[Value<'h>]) -> Outcome<'h> {
     let runtime_error = |message: Value<'h>| {
         let exception = cx.new_plain(cx.classes.runtime_error);
         cx.init_ivar(exception, Symbol::MESSAGE, message);
@@ -52,7 +52,7 @@ fn make_exception<'h>(cx: &Context<'h>, arguments: &[Value<'h>], keywords: bool)
     let Some((&source, rest)) = arguments.split_first() else {
         return Ok(cx
             .current_exception()
-            .unwrap_or_else(|| runtime_error(cx.new_string("unhandled exception").into())));
+            .unwrap_or_else(|| runtime_error(cx.new_string("").into())));
     };
     if rest.len() > 2 {
         return Err(cx.arity_error(arguments.len(), (0..=3).into(), ""));
@@ -66,13 +66,7 @@ fn make_exception<'h>(cx: &Context<'h>, arguments: &[Value<'h>], keywords: bool)
     if !cx.responds_to(source, method, true)? {
         return Err(cx.type_error("exception class/object expected"));
     }
-    let exception = cx.call_with(
-        source,
-        method,
-        &rest[..rest.len().min(1)],
-        keywords && rest.len() == 1,
-        Block::NONE,
-    )?;
+    let exception = cx.call(source, method, &rest[..rest.len().min(1)])?;
     if !cx.is_a(exception, cx.classes.exception) {
         return Err(cx.type_error("exception object expected"));
     }

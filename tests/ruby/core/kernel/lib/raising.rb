@@ -1,0 +1,2 @@
+# Fails each time that it is loaded.
+raise "while loading"
