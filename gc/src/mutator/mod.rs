@@ -48,6 +48,8 @@ pub struct Mutator<'h> {
     overdue: Cell<bool>,
     /// Whether the program has offered the time that is passing.
     is_idle: Cell<bool>,
+    /// Whether allocation may start a collection.
+    is_automatic: Cell<bool>,
     arenas: RefCell<Vec<Rc<Bump>>>,
     pub(crate) collector: RefCell<Collector>,
     brand: Brand<'h>,
@@ -93,6 +95,7 @@ impl<'h> Mutator<'h> {
             mutable_borrows: Cell::new(0),
             overdue: Cell::new(false),
             is_idle: Cell::new(false),
+            is_automatic: Cell::new(true),
             wanted: Cell::new(None),
             arenas: RefCell::default(),
             collector: RefCell::new(collector),

@@ -27,6 +27,51 @@ impl Mutator<'_> {
         self.try_collect(Collection::Reap, NOTHING_PENDING)
     }
 
+    /// Says whether allocation may start collections, as it does at first, and returns the previous
+    /// setting. Explicit collections still happen, and a cycle that has begun goes on. It is a matter
+    /// of policy: only [`no_collect`](Self::no_collect) promises that nothing is freed.
+    ///
+    /// ```
+    /// let mut heap = mmgc::Heap::new();
+    /// heap.mutate(|mu| mu.set_automatic(false));
+    /// (0..100).for_each(|_| heap.mutate(|mu| (0..100).for_each(|_| _ = mu.alloc([0_u64; 256]))));
+    /// assert!(heap.stats().object_bytes >= 20_000_000);
+    /// ```
+    pub fn set_automatic(&self, on: bool) -> bool {
+        self.is_automatic.replace(on)
+    }
+
+    /// Starts or stops collecting at every allocation. Whether freed cells are poisoned stays as
+    /// [`Config::stress`](crate::Config::stress) chose.
+    ///
+    /// ```
+    /// let mut heap = mmgc::Heap::new();
+    /// heap.mutate(|mu| mu.set_stress(true));
+    /// (0..10).for_each(|n| heap.mutate(|mu| _ = mu.alloc(n)));
+    /// assert_eq!(heap.stats().young_collections, 10);
+    /// ```
+    pub fn set_stress(&self, on: bool) {
+        self.with_collector(|collector| {
+            self.cursors.flush(&mut collector.space);
+            (collector.config.stress, collector.space.single_cells) = (on, on);
+        });
+    }
+
+    /// Whether the heap is collecting at every allocation.
+    pub fn is_stressed(&self) -> bool {
+        self.collector.borrow().config.stress
+    }
+
+    /// Forgets a waiting collection if the program has turned its kind off. Returns whether it did.
+    fn decline_automatic(&self) -> bool {
+        let is_declined = !self.is_automatic.get() && self.wanted.get() == Some(Collection::Paced);
+        if is_declined {
+            self.wanted.set(None);
+            self.overdue.set(false);
+        }
+        is_declined
+    }
+
     /// Does the collector work that `bytes` more of dependent memory call for. It is a part of
     /// allocating the `pending` value, whose charges have just been entered.
     #[inline]
@@ -132,6 +177,9 @@ impl Mutator<'_> {
     /// Collects if the roots can be found now, and otherwise as soon as they can.
     pub(super) fn try_collect(&self, collection: Collection, pending: Pending<'_>) -> bool {
         self.want(collection);
+        if self.decline_automatic() {
+            return false;
+        }
         let Some(base) = self.stack_base.get() else { return false };
         if !self.is_deferred() {
             scan_stack(base.0, &mut |stack| {
@@ -188,7 +236,7 @@ impl Mutator<'_> {
     /// Between entries, runs the collection that was deferred during the last one.
     #[inline]
     pub(crate) fn collect_if_wanted(&self) {
-        if self.should_yield() {
+        if self.should_yield() && !self.decline_automatic() {
             self.collect_wanted(None);
         }
     }

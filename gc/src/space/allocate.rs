@@ -76,7 +76,7 @@ impl Space {
         let (start, mut end) =
             class.grid.hole(page.frontier.get().into(), old.page(base).as_array_of_cells())?;
         let mut cells = 0;
-        if self.stress {
+        if self.single_cells {
             end = start + size;
         } else if end < class.grid.end {
             cells = (class.grid.end - end).min(Window::CELLS * size) / size;

@@ -86,6 +86,8 @@ pub(crate) struct Space {
     arms_at_birth: bool,
     /// Hand out one cell at a time, and delay the reuse of freed ones.
     stress: bool,
+    /// Whether cells are handed out one at a time, so that every allocation polls the collector.
+    pub(crate) single_cells: bool,
     pub(crate) memory: Memory,
 }
 
@@ -106,6 +108,7 @@ impl Space {
             watched: 0,
             arms_at_birth: !counting,
             stress,
+            single_cells: stress,
             memory,
         })
     }
