@@ -1,9 +1,39 @@
 //! A small Ruby VM on the `mmgc` collector.
+//!
+//! A host embeds it in safe Rust alone. It [enters](Vm::enter) a [`Vm`] to get a [`Scope`], through
+//! which it runs code, calls methods and defines its own:
+//!
+//! ```
+//! let mut vm = mmgc_vm::Vm::new();
+//! let total = vm.enter(|scope| {
+//!     scope.define_function("twice", 1..=1, |scope, call| {
+//!         let once = scope.call_block(call.block, call.arguments)?;
+//!         scope.call_block(call.block, &[once])
+//!     })?;
+//!     scope.to_i64(scope.eval("twice(3) { |n| n * n }")?)
+//! })?;
+//! assert_eq!(total, 81);
+//! assert_eq!(vm.eval("1 / 0").unwrap_err().class(), "ZeroDivisionError");
+//! # Ok::<(), mmgc_vm::Error>(())
+//! ```
+//!
+//! | to | use |
+//! |---|---|
+//! | hold a value until a scope ends | [`Value`] |
+//! | hold one between entries | [`Handle`] |
+//! | put a Rust value in a Ruby object | [`Scope::define_class`], [`Scope::wrap`] |
+//! | raise, or pass on an exception or a jump | [`Unwind`] |
+//! | report an exception outside the VM | [`Error`] |
+//!
+//! `examples/embed.rs` shows them together.
 
 pub mod bytecode;
 pub mod compiler;
 
 mod builtins;
+mod host;
 mod interpreter;
 mod model;
 mod runtime;
+
+pub use host::{Call, Error, Handle, Options, Scope, Unwind, Value, Vm};
