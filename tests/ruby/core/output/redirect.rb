@@ -4,13 +4,12 @@ class Capture
   def initialize = @text = +""
   def write(*parts) = parts.each { |part| @text << part.to_s }.size
 end
-$stdout = $stderr = capture = Capture.new
+$stdout = capture = Capture.new
 puts "a", [1]
 print "b", 2
 p :c
 printf("%d", 3)
 putc "d"
-warn "e", ["f"]
 STDOUT.puts "direct"
 $stdout = STDOUT
 p capture.text

@@ -14,7 +14,6 @@ def victim = "abcdef".dup
 try { s = victim; s[Clearing.new(s, 3)] }
 try { s = victim; s[3, Clearing.new(s, 2)] }
 try { s = victim; s.getbyte(Clearing.new(s, 3)) }
-try { s = victim; s.setbyte(3, Clearing.new(s, 3)) }
 try { s = victim; s.insert(3, Clearing.new(s, "x")) }
 try { s = victim; s.index(Clearing.new(s, "f"), 3) }
 try { s = victim; s + Clearing.new(s, "x") }

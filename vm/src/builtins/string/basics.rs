@@ -162,8 +162,8 @@ fn push<'h>(cx: &Context<'h>, string: RubyString<'h>, value: Value<'h>) -> Outco
         Ok(Some(character)) => {
             return cx.append_bytes(string, character.encode_utf8(&mut [0; 4]).as_bytes());
         }
-        Ok(None) => format!("invalid codepoint 0x{code:X} in UTF-8"),
-        Err(_) => format!("{code} out of char range"),
+        Ok(None) if code <= char::MAX as i64 => format!("invalid codepoint 0x{code:X} in UTF-8"),
+        _ => format!("{code} out of char range"),
     };
     Err(cx.error(cx.classes.range_error, message))
 }

@@ -59,15 +59,13 @@ fn change<'h>(
     options: &[Value<'h>],
     wants_upper: impl Fn(bool, char) -> bool,
 ) -> Outcome<'h, Change<'h>> {
-    let only_ascii = match options
-        .first()
-        .map(|option| option.as_symbol().map(|option| cx.name_of(option)))
-    {
-        None => false,
-        Some(Some(option)) if &*option == "ascii" => true,
-        Some(Some(option)) => return Err(cx.argument_error(format!("invalid option: {option}"))),
-        Some(None) => return Err(cx.no_conversion(options[0], "Symbol")),
-    };
+    let only_ascii =
+        match options.first().map(|option| option.as_symbol().map(|option| cx.name_of(option))) {
+            None => false,
+            Some(Some(option)) if &*option == "ascii" => true,
+            Some(Some(_)) => return Err(cx.argument_error("invalid option")),
+            Some(None) => return Err(cx.no_conversion(options[0], "Symbol")),
+        };
     let changed = with_capacity(cx, string.bytes().len())?;
     if only_ascii || string.is_ascii() {
         let convert = |(index, &byte): (usize, &u8)| {

@@ -11,9 +11,9 @@ pub(super) fn install(cx: &Context<'_>) {
     cx.define(cx.classes.string, "dump", 0, |cx, this, _, _| literal(cx, this, true));
 }
 
-/// What `String#inspect` gives.
+/// A symbol's name in quotes. Ruby escapes an ASCII one as `dump` does.
 pub(crate) fn quote(bytes: &[u8]) -> impl Display {
-    Literal { bytes, only_ascii: false }
+    Literal { bytes, only_ascii: bytes.is_ascii() }
 }
 
 fn literal<'h>(cx: &Context<'h>, this: Value<'h>, only_ascii: bool) -> Outcome<'h> {
@@ -53,8 +53,8 @@ impl Display for Literal<'_> {
                 Some(plain) if is_printable(plain) && (plain.is_ascii() || !self.only_ascii) => {
                     f.write_char(plain)
                 }
-                Some('\0'..='\x1F') if self.only_ascii => write!(f, "\\x{first:02X}"),
-                Some('\x7F') | None => write!(f, "\\x{first:02X}"),
+                Some(..='\x7F') if self.only_ascii => write!(f, "\\x{first:02X}"),
+                None => write!(f, "\\x{first:02X}"),
                 Some(narrow @ ..='\u{FFFF}') => write!(f, "\\u{:04X}", u32::from(narrow)),
                 Some(wide) => write!(f, "\\u{{{:X}}}", u32::from(wide)),
             }?;

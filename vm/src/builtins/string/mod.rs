@@ -52,7 +52,7 @@ pub(super) fn install(cx: &Context<'_>) {
 impl<'h> Context<'h> {
     /// Raises `NoMemoryError` if no string can be this long.
     #[inline]
-    fn check_string_length(&self, len: usize) -> Outcome<'h, ()> {
+    pub(super) fn check_string_length(&self, len: usize) -> Outcome<'h, ()> {
         if len > StringData::LONGEST {
             return Err(self.error(self.classes.no_memory_error, "failed to allocate memory"));
         }

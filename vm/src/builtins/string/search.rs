@@ -1,7 +1,8 @@
 //! Finding one string in another.
 
+use super::substitute::to_pattern;
 use super::{offset_of, string, utf8};
-use crate::model::{Block, RubyString, StringData, Symbol, Value};
+use crate::model::{Block, RubyString, Value};
 use crate::runtime::{Context, Outcome};
 
 pub(super) fn install(cx: &Context<'_>) {
@@ -80,10 +81,7 @@ fn partition<'h>(
     separator: Value<'h>,
     from_end: bool,
 ) -> Outcome<'h> {
-    let mismatch =
-        || cx.type_error(format!("type mismatch: {} given", cx.class_name_of(separator)));
-    let separator =
-        cx.try_convert::<StringData<'h>>(separator, Symbol::TO_STR)?.ok_or_else(mismatch)?.bytes();
+    let separator = to_pattern(cx, separator)?.bytes();
     let bytes = string(cx, this)?.bytes();
     let (found, otherwise) = if from_end {
         (utf8::rfind(bytes, separator), 0)

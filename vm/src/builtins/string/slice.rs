@@ -184,6 +184,7 @@ fn setbyte<'h>(
     let index = cx.to_i64(arguments[0])?;
     let byte = match arguments[1].cast::<BignumData>() {
         Some(big) => (&*big.0.borrow() & num_bigint::BigInt::from(u8::MAX)).to_u8().unwrap_or(0),
+        None if arguments[1].is_nil() => return Err(cx.no_conversion(Value::NIL, "Integer")),
         None => cx.to_i64(arguments[1])? as u8,
     };
     let string = mutable(cx, this)?;

@@ -36,7 +36,7 @@ impl CharacterList {
         let (mut rest, mut ranges, mut position) =
             (&bytes[usize::from(is_negated)..], Vec::new(), 0);
         while !rest.is_empty() {
-            if let [b'\\', b'\\' | b'-' | b'^', ..] = rest {
+            if let [b'\\', _, ..] = rest {
                 rest = &rest[1..];
             }
             let (mut len, first) = (utf8::width(rest), code_of(rest));
