@@ -24,7 +24,7 @@ def adder(amount) = ->(x) { x + amount }
 
 # The newest 50,000 accounts stay alive, so the old generation keeps turning over.
 accounts = Array.new(50_000) { account(0) }
-2_000_000.times do |turn|
+1_000_000.times do |turn|
   deposit, = accounts[turn % accounts.size] = account(turn)
   deposit.call(1)
 end

@@ -89,9 +89,10 @@ impl Command {
             }
             scope.eval_named(&source, &name).map(drop)
         });
-        let errors = [vm.finish().err(), ending.err()];
-        let errors = || errors.iter().flatten();
-        errors().filter(|error| error.exit_status().is_none()).for_each(report);
+        let mut errors: Vec<Error> = vm.finish().err().into_iter().chain(ending.err()).collect();
+        // Output that cannot be written fails both entries in the same way.
+        errors.dedup();
+        errors.iter().filter(|error| error.exit_status().is_none()).for_each(report);
         if self.gc_stats {
             report(vm.heap().stats());
         }
@@ -100,7 +101,7 @@ impl Command {
         }
         // The system takes the heap back faster than dropping its objects would.
         std::mem::forget(vm);
-        Ok(errors().next().map_or(0, |error: &Error| error.exit_status().unwrap_or(1)))
+        Ok(errors.first().map_or(0, |error| error.exit_status().unwrap_or(1)))
     }
 
     /// The program's name and source. It leaves only the program's own arguments.

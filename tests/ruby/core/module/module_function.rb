@@ -14,7 +14,8 @@ module M
   public
   def c = 4
 end
-o = Object.new.extend(M)
+class C; include M; end
+o = C.new
 p M.a, M.b, o.a, o.c
 try { o.b }
 try { M.c }

@@ -99,9 +99,10 @@ fn follow<'h>(
         let found = match (inherits, index) {
             (false, _) => module.constants.get(cx.mu, &name),
             (true, 0) => cx.inherited_constant(module, name),
-            (true, _) => cx.scoped_constant(module, name),
+            (true, _) => {
+                module.constants.get(cx.mu, &name).or_else(|| cx.scoped_constant(module, name))
+            }
         };
-        let found = found.filter(|_| !module.private_constants.contains_key(cx.mu, &name));
         match found.map_or_else(|| missing(module, name), |found| Ok(Some(found)))? {
             Some(found) => value = found,
             None => return Ok(None),
