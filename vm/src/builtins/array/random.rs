@@ -19,7 +19,7 @@ fn draw<'h>(cx: &Context<'h>, generator: Value<'h>, limit: usize) -> Outcome<'h,
     let number = if limit < 2 {
         0
     } else {
-        cx.to_i64(cx.call(receiver, cx.intern(name), &[Value::count(limit)])?)?
+        cx.to_i64(cx.call_named(receiver, name, &[Value::count(limit)])?)?
     };
     usize::try_from(number).ok().filter(|&number| number < limit.max(1)).ok_or_else(|| {
         let size = if number < 0 { "small" } else { "big" };

@@ -71,7 +71,7 @@ fn rindex<'h>(
     block: Block<'h>,
 ) -> Outcome<'h> {
     if arguments.is_empty() && !block.is_given() {
-        return cx.call(receiver, cx.intern("__no_enumerator"), &[]);
+        return cx.call_named(receiver, "__no_enumerator", &[]);
     }
     for (index, value) in cx.this::<ArrayData<'h>>(receiver)?.iter_backwards() {
         let is_match = match *arguments {

@@ -154,7 +154,13 @@ fn extreme<'h>(
     }
     let Some(mut best) = array.get(0) else { return Ok(Value::NIL) };
     for value in array.elements(1..usize::MAX) {
-        if cx.compare_by(block, value, best)? == wanted {
+        // CRuby asks a block and `<=>` about the two in opposite orders.
+        let order = if block.is_given() {
+            cx.compare_by(block, value, best)?
+        } else {
+            cx.compare(best, value)?.reverse()
+        };
+        if order == wanted {
             best = value;
         }
     }

@@ -47,7 +47,7 @@ fn sum<'h>(cx: &Context<'h>, _: Value<'h>, arguments: &[Value<'h>], _: Block<'h>
             }
             cx.new_float(sum.total + sum.lost)
         } else {
-            cx.call(total, cx.intern("+"), &[term])?
+            cx.call_named(total, "+", &[term])?
         };
     }
     Ok(total)

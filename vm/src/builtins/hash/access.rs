@@ -141,7 +141,7 @@ fn set_default_proc<'h>(
     );
     if proc.is_none() && !arguments[0].is_nil() {
         return Err(cx.type_error(format!(
-            "wrong default_proc type {} (expected Proc/nil)",
+            "wrong default_proc type {} (expected Proc)",
             cx.class_name_of(arguments[0])
         )));
     }
@@ -157,7 +157,7 @@ fn look_up<'h>(cx: &Context<'h>, hash: Hash<'h>, key: Value<'h>) -> Outcome<'h> 
         None if mmgc::Gc::ptr_eq(hash.base.class(), cx.classes.hash) => {
             default(cx, hash.into(), &[key], Block::NONE)
         }
-        None => cx.call(hash.into(), cx.intern("default"), &[key]),
+        None => cx.call_named(hash.into(), "default", &[key]),
     }
 }
 
