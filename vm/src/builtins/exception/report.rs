@@ -41,9 +41,6 @@ fn full_message<'h>(
 ) -> Outcome<'h> {
     let mut text = String::new();
     for exception in causes(cx, this) {
-        if !text.is_empty() && !text.ends_with('\n') {
-            text.push('\n');
-        }
         describe(cx, exception, &mut text)?;
         if text.len() > StringData::LONGEST / 2 {
             return Err(cx.error(cx.classes.no_memory_error, "failed to allocate memory"));
@@ -69,13 +66,11 @@ fn describe<'h>(cx: &Context<'h>, exception: Value<'h>, text: &mut String) -> Ou
         true,
         Block::NONE,
     )?;
-    let place = lines
-        .first()
-        .cloned()
-        .or_else(|| Some(cx.caller_location()?.0.to_string()))
-        .unwrap_or_default();
+    let here =
+        || cx.caller_location().map(|(file, line)| format!("{file}:{line}:in 'full_message'"));
+    let place = lines.first().cloned().or_else(here).unwrap_or_default();
     let _ = write!(text, "{place}: {}", cx.to_s(message)?.text());
-    if !lines.is_empty() && !text.ends_with('\n') {
+    if !text.ends_with('\n') {
         text.push('\n');
     }
     let (top, bottom) = OVERFLOW_FRAMES;

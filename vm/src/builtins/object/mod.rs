@@ -68,16 +68,13 @@ impl<'h> Context<'h> {
     /// A number that no other object ever has. Those of heap objects are multiples of eight, which
     /// no other word but `false` is.
     pub(crate) fn object_id(&self, object: Value<'h>) -> Value<'h> {
-        const NIL_ID: i64 = 8;
-        match object.as_base() {
-            None if object.is_nil() => return self.new_integer(NIL_ID),
-            None => return self.new_integer(object.bits() as i64),
-            Some(_) => {}
+        if object.as_base().is_none() {
+            return self.new_integer(object.bits() as i64);
         }
         let name = self.intern(OBJECT_ID);
         self.ivar(object, name).unwrap_or_else(|| {
             let last = self.registry.get(self.mu, &name).and_then(Value::as_small);
-            let id = self.new_integer(last.unwrap_or(NIL_ID) + 8);
+            let id = self.new_integer(last.unwrap_or(0) + 8);
             self.registry.insert(self.mu, name, id);
             self.init_ivar(object, name, id);
             id
@@ -130,7 +127,7 @@ fn instance_exec<'h>(
     block: Block<'h>,
 ) -> Outcome<'h> {
     if !block.is_given() {
-        return Err(cx.jump_error("no block given (yield)", "noreason", Value::NIL));
+        return Err(cx.jump_error("no block given", "noreason", Value::NIL));
     }
     cx.evaluate_block(block, Evaluation::Instance(this), arguments, cx.keywords_passed.get())
 }

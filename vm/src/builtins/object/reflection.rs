@@ -57,7 +57,7 @@ fn extend<'h>(
         let module = value.cast::<ModuleData<'h>>().filter(|module| !module.is_class);
         module.ok_or_else(|| {
             cx.type_error(format!(
-                "wrong argument type {} (expected module)",
+                "wrong argument type {} (expected Module)",
                 cx.special_or_class(value)
             ))
         })
