@@ -20,14 +20,15 @@ pub(super) type Annex = Option<Box<[Cell<Address>]>>;
 
 pub(crate) struct Link {
     key: Cell<Address>,
-    /// Null in a weak reference.
+    /// Null in a weak reference. It may be tagged `PROMOTED`.
     value: Cell<Address>,
     next: Cell<Address>,
     /// The head or the `next` that points at this link.
     incoming: Cell<*const Cell<Address>>,
-    /// Whether a young collection has reported the value, which counting needs to happen only once.
-    promoted_value: Cell<bool>,
 }
+
+/// Says that a young collection has reported the value, which counting needs to happen only once.
+const PROMOTED: usize = 1;
 
 /// To the marker a link is a leaf on a flagged page. Its `scan` is for recounting the heap.
 static LINK: Descriptor = Descriptor::new::<Link>(Shape::LEAF, scan_value, None);
@@ -60,7 +61,7 @@ impl Link {
 
     #[inline(always)]
     pub(crate) fn value(&self) -> Address {
-        self.value.get()
+        Address(self.value.get().0 & !PROMOTED)
     }
 
     #[inline(always)]
@@ -90,7 +91,7 @@ impl Link {
     }
 
     fn report_value(&self, is_young_trace: bool, tracer: &mut Tracer<'_>) {
-        if !(is_young_trace && self.promoted_value.replace(true)) {
+        if !is_young_trace || self.value.replace(self.value() + PROMOTED) == self.value() {
             tracer.push(self.value());
         }
     }
@@ -124,7 +125,6 @@ impl Space {
             value: Cell::new(value),
             next: Cell::new(incoming.replace(cell)),
             incoming: Cell::new(incoming),
-            promoted_value: Cell::new(false),
         };
         // SAFETY: the cell is new, and fits a link.
         let link = unsafe {

@@ -1,13 +1,9 @@
 //! The methods and constants that `Float` does not share with `Integer`.
 
 use std::ffi::c_int;
-use std::io::{Cursor, Write};
 
-use crate::model::Value;
-use crate::runtime::{Context, Outcome};
-
-/// Enough for a sign, seventeen digits, a point, and an exponent or leading zeros.
-const LONGEST_TEXT: usize = 32;
+use crate::model::{RubyString, Value};
+use crate::runtime::Context;
 
 // SAFETY: these are the C library's signatures, and the functions accept any values.
 unsafe extern "C" {
@@ -18,7 +14,7 @@ unsafe extern "C" {
 pub(super) fn install(cx: &Context<'_>) {
     let class = cx.classes.float;
     for name in ["to_s", "inspect"] {
-        cx.define(class, name, 0, |cx, this, _, _| to_s(cx, cx.to_f64(this)?));
+        cx.define(class, name, 0, |cx, this, _, _| Ok(to_s(cx, cx.to_f64(this)?).into()));
     }
     cx.define(class, "nan?", 0, |cx, this, _, _| Ok(cx.to_f64(this)?.is_nan().into()));
     cx.define(class, "finite?", 0, |cx, this, _, _| Ok(cx.to_f64(this)?.is_finite().into()));
@@ -86,28 +82,19 @@ pub(super) fn split_scientific(text: &str) -> (&str, i32) {
     (mantissa, exponent.parse().unwrap_or(0))
 }
 
-fn to_s<'h>(cx: &Context<'h>, float: f64) -> Outcome<'h> {
+fn to_s<'h>(cx: &Context<'h>, float: f64) -> RubyString<'h> {
     if !float.is_finite() {
-        return Ok(cx.new_string(special_name(float)).into());
+        return cx.new_string(special_name(float));
     }
-    let (mut first, mut second) = ([0; LONGEST_TEXT], [0; LONGEST_TEXT]);
-    let is_plain = float == 0.0
-        || (1e-4..1e15).contains(&float.abs())
-        || float.abs() < 1e16 && float.fract() != 0.0;
-    let text = if is_plain {
-        write_to(&mut first, format_args!("{float:?}"))
-    } else {
-        let (mantissa, exponent) =
-            split_scientific(write_to(&mut first, format_args!("{float:e}")));
-        let fraction = if mantissa.contains('.') { "" } else { ".0" };
-        write_to(&mut second, format_args!("{mantissa}{fraction}e{exponent:+03}"))
-    };
-    Ok(cx.new_string(text).into())
-}
-
-fn write_to<'b>(buffer: &'b mut [u8; LONGEST_TEXT], text: std::fmt::Arguments<'_>) -> &'b str {
-    let mut cursor = Cursor::new(&mut buffer[..]);
-    cursor.write_fmt(text).expect("the buffer has room for any float");
-    let len = cursor.position() as usize;
-    str::from_utf8(&buffer[..len]).expect("formatting writes UTF-8")
+    // Unlike the standard library, it breaks ties between shortest forms as Ruby does.
+    let mut buffer = ryu::Buffer::new();
+    let (shortest, magnitude) = (buffer.format_finite(float), float.abs());
+    if float == 0.0 || (1e-4..1e15).contains(&magnitude) || magnitude > 1.0 && float.fract() != 0.0
+    {
+        return cx.new_string(shortest);
+    }
+    let scientific = if shortest.contains('e') { shortest } else { &format!("{float:e}") };
+    let (mantissa, exponent) = split_scientific(scientific);
+    let fraction = if mantissa.contains('.') { "" } else { ".0" };
+    cx.new_string(format!("{mantissa}{fraction}e{exponent:+03}"))
 }

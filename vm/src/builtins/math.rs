@@ -41,7 +41,7 @@ pub(super) fn install(cx: &Context<'_>) {
     cx.set_constant(cx.classes.object, cx.intern("Math"), math.into());
     cx.set_constant(math, cx.intern("PI"), cx.new_float(consts::PI));
     cx.set_constant(math, cx.intern("E"), cx.new_float(consts::E));
-    let domain_error = cx.new_class_from(ModuleData::new(true, Some(cx.classes.argument_error)));
+    let domain_error = cx.new_class_from(ModuleData::new(true, Some(cx.classes.standard_error)));
     cx.set_constant(math, cx.intern(DOMAIN_ERROR), domain_error.into());
     cx.registry.insert(cx.mu, cx.intern(DOMAIN_ERROR), domain_error.into());
 
@@ -145,7 +145,7 @@ impl<'h> Context<'h> {
     #[cold]
     pub(super) fn domain_error(&self, message: &str) -> Throw {
         let class = self.registry.get(self.mu, &self.intern(DOMAIN_ERROR)).and_then(Value::cast);
-        self.error(class.unwrap_or(self.classes.argument_error), message)
+        self.error(class.unwrap_or(self.classes.standard_error), message)
     }
 
     /// Defines a native method as `module_function` does.

@@ -2,15 +2,18 @@
 
 mod array;
 mod binding;
+mod class;
 mod collection;
 mod comparable;
 mod exception;
 mod float;
 mod format;
+mod gc;
 mod hash;
 mod integer;
 mod kernel;
 mod math;
+mod module;
 mod numeric;
 mod object;
 mod output;
@@ -19,12 +22,15 @@ mod random;
 mod range;
 mod recursion;
 mod string;
+mod structs;
 mod symbol;
 
+pub(crate) use gc::{run_all_finalizers, run_finalizers};
 pub(crate) use random::Generator;
 
 use crate::compiler::compile;
-use crate::runtime::Context;
+use crate::model::{StringData, Symbol};
+use crate::runtime::{Context, Unwinding};
 
 /// The file name of the prelude's code, whose frames report their callers' places.
 pub(crate) const PRELUDE_FILE: &str = "<prelude>";
@@ -44,6 +50,8 @@ const PRELUDE: &str = concat!(
 /// Defines everything that a program starts with.
 pub(crate) fn install(cx: &Context<'_>) {
     cx.complete_classes();
+    module::install(cx);
+    class::install(cx);
     object::install(cx);
     kernel::install(cx);
     proc::install(cx);
@@ -63,8 +71,17 @@ pub(crate) fn install(cx: &Context<'_>) {
     collection::install(cx);
     array::install(cx);
     hash::install(cx);
+    structs::install(cx);
+    gc::install(cx);
     let prelude = compile(PRELUDE.as_bytes(), PRELUDE_FILE).unwrap_or_else(|error| panic!("{error}"));
-    assert!(cx.run_file(prelude).is_ok(), "the prelude raised an exception");
+    if cx.run_file(prelude).is_err() {
+        let message = match cx.take_unwinding() {
+            Unwinding::Raise(exception) => cx.ivar(exception, Symbol::MESSAGE),
+            _ => None,
+        };
+        let message = message.and_then(|message| message.cast::<StringData<'_>>());
+        panic!("the prelude raised {:?}", message.map(|message| message.text()));
+    }
     cx.pristine.set(1);
     cx.is_booted.set(true);
 }

@@ -24,7 +24,8 @@ impl Generator {
         let twister = match seed.magnitude().to_u32_digits()[..] {
             [] => Mt::new(0),
             [word] => Mt::new(word),
-            ref words => Mt::new_with_key(words.iter().copied()),
+            // Ruby takes a highest word of one for a guard against leading zeros.
+            [ref words @ .., 1] | ref words @ [..] => Mt::new_with_key(words.iter().copied()),
         };
         Box::new(Self { twister, seed })
     }

@@ -3,7 +3,7 @@
 use std::cmp::Ordering;
 
 use super::numeric::{Integer, Number, add, float_steps, subtract};
-use crate::model::{Module, ModuleData, Range, RangeData, RubyString, Value};
+use crate::model::{Module, Range, RangeData, RubyString, Symbol, Value};
 use crate::runtime::{Context, Outcome, Throw};
 
 /// The most elements that `to_a` makes, which take four gigabytes.
@@ -11,18 +11,8 @@ const MOST_ELEMENTS: i64 = 1 << 29;
 
 pub(super) fn install(cx: &Context<'_>) {
     let class = cx.classes.range;
-    cx.define_singleton(class, "new", 2..=3, |cx, class, arguments, _| {
-        let plain = cx.new_range(
-            arguments[0],
-            arguments[1],
-            arguments.get(2).is_some_and(|flag| flag.is_truthy()),
-        )?;
-        match class.cast::<ModuleData<'_>>() {
-            Some(subclass) if class != cx.classes.range.into() => {
-                Ok(copy(cx, this(cx, plain)?, subclass))
-            }
-            _ => Ok(plain),
-        }
+    cx.define_singleton(class, "new", 0.., |cx, class, arguments, _| {
+        new(cx, cx.this(class)?, arguments)
     });
     cx.define(class, "dup", 0, |cx, range, _, _| {
         Ok(copy(cx, this(cx, range)?, cx.real_class_of(range)))
@@ -90,6 +80,22 @@ fn this<'h>(cx: &Context<'h>, receiver: Value<'h>) -> Outcome<'h, Range<'h>> {
     cx.this(receiver)
 }
 
+/// The ends of a range never change, so it is complete before any `initialize` could run.
+fn new<'h>(cx: &Context<'h>, class: Module<'h>, arguments: &[Value<'h>]) -> Outcome<'h> {
+    if cx.is_overridden(class, Symbol::INITIALIZE) {
+        return Err(cx.error(
+            cx.classes.not_implemented_error,
+            "overriding Range#initialize is not supported",
+        ));
+    }
+    let plain = match *arguments {
+        [first, last] => cx.new_range(first, last, false)?,
+        [first, last, excludes_end] => cx.new_range(first, last, excludes_end.is_truthy())?,
+        _ => return Err(cx.arity_error(arguments.len(), (2..=3).into(), "")),
+    };
+    Ok(copy(cx, this(cx, plain)?, class))
+}
+
 fn copy<'h>(cx: &Context<'h>, range: Range<'h>, class: Module<'h>) -> Value<'h> {
     let copy = Value::from(cx.new_object(class, RangeData { ..range.data }));
     if mmgc::Gc::ptr_eq(class, cx.classes.range) { copy.freeze() } else { copy }
@@ -115,7 +121,7 @@ fn show<'h>(
 ) -> Outcome<'h> {
     let (first, last) = (text(range.first)?, text(range.last)?);
     let dots: &[u8] = if range.excludes_end { b"..." } else { b".." };
-    cx.check_text_size(first.bytes().len() + dots.len() + last.bytes().len())?;
+    cx.check_string_length(first.bytes().len() + dots.len() + last.bytes().len())?;
     Ok(cx.new_string([first.bytes(), dots, last.bytes()].concat()).into())
 }
 

@@ -101,13 +101,7 @@ impl<'h> Context<'h> {
     }
 
     fn convert_to_proc(&self, value: Value<'h>) -> Outcome<'h, Proc<'h>> {
-        let proc = self.try_convert(value, Symbol::TO_PROC)?;
-        proc.ok_or_else(|| {
-            self.type_error(format!(
-                "wrong argument type {} (expected Proc)",
-                self.class_name_of(value)
-            ))
-        })
+        self.convert(value, Symbol::TO_PROC)
     }
 
     fn caller(&self) -> Option<Frame<'h>> {

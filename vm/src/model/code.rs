@@ -66,7 +66,7 @@ impl<'h> CodeData<'h> {
             scope,
             outer,
             kind: body.kind,
-            spreads: named > 0 && !is_lone,
+            spreads: (named > usize::from(parameters.optional) || named > 1) && !is_lone,
             body: Owned::with_size(body, size),
         }
     }

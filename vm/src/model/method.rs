@@ -85,5 +85,7 @@ pub(crate) struct MethodData<'h> {
     /// The name that it was defined with, and the module, which is where `super` goes on from.
     pub(crate) name: Symbol,
     pub(crate) owner: Module<'h>,
+    /// How many times that module comes earlier among the receiver's ancestors.
+    pub(crate) occurrence: u16,
     pub(crate) visibility: Visibility,
 }

@@ -21,6 +21,7 @@ pub(crate) struct ModuleData<'h> {
     pub(crate) name: GcCell<Value<'h>>,
     pub(crate) methods: GcMap<'h, Symbol, Method<'h>>,
     pub(crate) constants: GcMap<'h, Symbol, Value<'h>>,
+    pub(crate) private_constants: GcMap<'h, Symbol, ()>,
     /// The modules that it has included itself, in that order.
     pub(crate) includes: GcVec<'h, Module<'h>>,
     /// The ancestors between it and its superclass, and the hierarchy's epoch when they were found.
@@ -47,6 +48,7 @@ impl<'h> ModuleData<'h> {
             name: GcCell::new(Value::NIL),
             methods: GcMap::new(),
             constants: GcMap::new(),
+            private_constants: GcMap::new(),
             includes: GcVec::new(),
             mixins: GcCell::new(None),
             initializer: GcCell::new(None),

@@ -23,7 +23,8 @@ pub(crate) enum Kind {
     Bignum,
     Binding,
     WeakMap,
-    WeakKeyMap,
+    /// The table of `ObjectSpace`'s finalizers.
+    Finalizers,
     /// A Rust value of the embedder's.
     Host,
     /// The places that an exception was raised from.

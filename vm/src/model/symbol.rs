@@ -45,6 +45,7 @@ known_symbols! {
     MESSAGE = "#message",
     BACKTRACE = "#backtrace",
     CAUSE = "#cause",
+    MEMBERS = "#members",
 }
 
 /// A VM's symbols. They last as long as it does.

@@ -34,10 +34,6 @@ class Numeric
 end
 
 class Integer
-  class << self
-    undef new
-  end
-
   def times
     __no_enumerator unless block_given?
     i = 0
@@ -77,8 +73,4 @@ class Integer
     end
     self
   end
-end
-
-class << Float
-  undef new
 end

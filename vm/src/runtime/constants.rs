@@ -61,7 +61,8 @@ impl<'h> Context<'h> {
         let (owner, value) = self
             .ancestors(module)
             .find_map(|owner| Some((owner, owner.constants.get(self.mu, &name)?)))?;
-        (Gc::ptr_eq(module, owner) || !Gc::ptr_eq(owner, self.classes.object)).then_some(value)
+        let is_in_scope = Gc::ptr_eq(module, owner) || !Gc::ptr_eq(owner, self.classes.object);
+        (is_in_scope && !owner.private_constants.contains_key(self.mu, &name)).then_some(value)
     }
 
     /// The modules that code is written in, innermost first. The last is the file's `Object`.

@@ -60,7 +60,7 @@ impl<'h> Context<'h> {
     }
 
     #[inline]
-    fn convert<T: Payload<'h>>(
+    pub(crate) fn convert<T: Payload<'h>>(
         &self,
         value: Value<'h>,
         method: Symbol,

@@ -130,9 +130,7 @@ impl<'h> Context<'h> {
                 if module.is_class { "class" } else { "module" },
                 self.module_name(module)
             ),
-            None if receiver == self.main.get() => {
-                if missing == Missing::Variable { "main" } else { "main:Object" }.into()
-            }
+            None if receiver == self.main.get() => "main".into(),
             None if self.class_of(receiver).attached.is_some() => self.default_to_s(receiver),
             None => self.describe_class_of(receiver),
         };
@@ -175,17 +173,8 @@ impl<'h> Context<'h> {
         if !owner.is_frozen() && !module.base.frozen.get() {
             return Ok(());
         }
-        let kind = match owner
-            .cast::<ModuleData<'h>>()
-            .map(|owner| (owner.is_class, module.attached.is_some()))
-        {
-            Some((true, false)) => "class",
-            Some((false, false)) => "module",
-            Some((true, true)) => "Class",
-            Some((false, true)) => "Module",
-            None => "object",
-        };
-        let message = format!("can't modify frozen {kind}: {}", self.to_s(owner)?.text());
+        let kind = self.class_name_of(owner);
+        let message = format!("can't modify frozen {kind}: {}", self.inspect(owner)?.text());
         Err(self.error_with(self.classes.frozen_error, message, &[("#receiver", owner)]))
     }
 

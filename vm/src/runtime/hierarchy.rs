@@ -116,11 +116,12 @@ impl<'h> Context<'h> {
         }
     }
 
-    /// A module that is reached twice takes the later place, and so yields to a superclass's.
+    /// A module that is reached twice takes the later place. It yields to a superclass's, unless the
+/// class included it first.
     #[cold]
     fn find_mixins(&self, module: Module<'h>) -> Gc<'h, Slice<Module<'h>, u64>> {
         // Every module here is held by `module`, so plain collections are enough.
-        let mut seen = std::collections::HashSet::new();
+        let mut seen = std::collections::HashMap::new();
         let mut last_first = Vec::new();
         let lineage: Vec<_> =
             std::iter::successors(Some(module), |class| class.superclass).collect();
@@ -131,7 +132,8 @@ impl<'h> Context<'h> {
                 match includer.includes.get(next) {
                     Some(included) => {
                         path.push((includer, next + 1));
-                        path.extend(seen.insert(Gc::as_ptr(included)).then_some((included, 0)));
+                        let is_new = seen.insert(Gc::as_ptr(included), class).is_none_or(|other| path.len() == 1 && !Gc::ptr_eq(other, class));
+                        path.extend(is_new.then_some((included, 0)));
                     }
                     None => last_first.extend((!path.is_empty()).then_some(includer)),
                 }

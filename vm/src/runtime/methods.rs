@@ -47,9 +47,14 @@ impl<'h> Context<'h> {
 
     /// The method that `super` reaches from `method`, for instances of `class`.
     pub(crate) fn find_super(&self, class: Module<'h>, method: Method<'h>) -> Option<Method<'h>> {
-        let later =
-            self.ancestors(class).skip_while(|&module| !Gc::ptr_eq(module, method.owner)).skip(1);
-        self.search(later, method.name)
+        let is = |module: Module<'h>| move |&(_, other): &(usize, Module<'h>)| Gc::ptr_eq(module, other);
+        let (position, _) = self.ancestors(class).enumerate().filter(is(method.owner)).nth(method.occurrence.into())?;
+        let found = self.search(self.ancestors(class).skip(position + 1), method.name)?;
+        Some(match self.ancestors(class).enumerate().take(position + 1).filter(is(found.owner)).count() {
+            _ if found.owner.is_class => found,
+            0 => found,
+            earlier => self.mu.alloc(MethodData { occurrence: earlier as u16, ..*found }),
+        })
     }
 
     #[inline(never)]
@@ -135,7 +140,7 @@ impl<'h> Context<'h> {
             DefaultVisibility::Plain(visibility) => visibility,
             DefaultVisibility::ModuleFunction => Visibility::Private,
         };
-        self.set_method(module, name, Some(MethodData { body, name, owner: module, visibility }));
+        self.set_method(module, name, Some(MethodData { body, name, owner: module, occurrence: 0, visibility }));
         self.announce_method(module, name, "added")?;
         if default == DefaultVisibility::ModuleFunction {
             let public = DefaultVisibility::Plain(Visibility::Public);
@@ -239,7 +244,7 @@ impl<'h> Context<'h> {
         visibility: Visibility,
     ) {
         let name = self.intern(name);
-        self.set_method(module, name, Some(MethodData { body, name, owner: module, visibility }));
+        self.set_method(module, name, Some(MethodData { body, name, owner: module, occurrence: 0, visibility }));
     }
 
     /// Defines a public native method. The arity is a count or a range, such as `1..=2` or `0..`.

@@ -43,14 +43,6 @@ impl<'h> Context<'h> {
     ) -> Outcome<'h, RubyString<'h>> {
         expand(self, template, &|index| arguments.get(index).copied())
     }
-
-    pub(super) fn check_text_size(&self, len: usize) -> Outcome<'h, ()> {
-        if len > StringData::LONGEST {
-            Err(self.error(self.classes.no_memory_error, "failed to allocate memory"))
-        } else {
-            Ok(())
-        }
-    }
 }
 
 fn expand<'h>(
@@ -73,7 +65,7 @@ fn expand<'h>(
             _ => formatter.output.push(byte),
         }
     }
-    cx.check_text_size(formatter.output.len())?;
+    cx.check_string_length(formatter.output.len())?;
     Ok(cx.new_string(formatter.output))
 }
 
@@ -147,7 +139,9 @@ impl<'h> Formatter<'_, 'h> {
                 }
                 b'<' => value = Some(self.named('<', '>')?),
                 b'{' => {
-                    return self.named('{', '}').and_then(|value| self.convert(b's', &field, value));
+                    return self
+                        .named('{', '}')
+                        .and_then(|value| self.convert(b's', &field, value));
                 }
                 b'%' if field != Field::default() => {
                     return self.refuse("invalid format character - %");
@@ -161,7 +155,8 @@ impl<'h> Formatter<'_, 'h> {
                     return self.convert(conversion, &field, value);
                 }
                 other if other.is_ascii_graphic() => {
-                    return self.refuse(format!("malformed format string - %{}", char::from(other)));
+                    return self
+                        .refuse(format!("malformed format string - %{}", char::from(other)));
                 }
                 _ => return self.refuse("malformed format string"),
             }
@@ -265,7 +260,7 @@ impl<'h> Formatter<'_, 'h> {
 
     fn convert(&mut self, conversion: u8, field: &Field, value: Value<'h>) -> Outcome<'h, ()> {
         let (cx, output) = (self.cx, &mut self.output);
-        cx.check_text_size(
+        cx.check_string_length(
             output.len() + field.width.unwrap_or(0).max(field.precision.unwrap_or(0)),
         )?;
         match conversion {

@@ -10,6 +10,8 @@ use crate::builtins::numeric::Integer;
 const DEFAULT_PRECISION: usize = 6;
 /// Beyond this many digits, every float has only zeros.
 const MOST_DIGITS: usize = 1100;
+/// Up to this many digits, Ruby finds them with float arithmetic.
+const MOST_ESTIMATED_DIGITS: i64 = 14;
 /// The hexadecimal digits in a float's fraction.
 const FRACTION_NIBBLES: usize = 13;
 
@@ -100,8 +102,34 @@ pub(super) fn write_float(output: &mut Vec<u8>, field: &Field, conversion: u8, f
     }
 }
 
+/// Ruby rounds a float to an even digit if it is only a rounding error away from a tie, as 2.675 is
+/// for two places. This returns such a float already rounded, and any other as it is.
+///
+/// `significant` gives the number of digits that are wanted, from the decimal exponent.
+fn settle_near_tie(float: f64, significant: impl FnOnce(i64) -> i64) -> f64 {
+    if !float.is_normal() {
+        return float;
+    }
+    let exponent = float.log10().floor() as i32;
+    let count @ 1..=MOST_ESTIMATED_DIGITS = significant(exponent.into()) else { return float };
+    let unit = 10_f64.powi(exponent.abs());
+    let mantissa = if exponent < 0 { float * unit } else { float / unit };
+    let error = (2.0 * mantissa + 7.0) * f64::EPSILON * 10_f64.powi(count as i32 - 1);
+    let (mut digits, mut rest) = (mantissa as u64, mantissa.fract());
+    for _ in 1..count {
+        (digits, rest) = (digits * 10 + (rest * 10.0) as u64, (rest * 10.0).fract());
+    }
+    if (rest - 0.5).abs() <= error {
+        return format!("{}e{}", digits + digits % 2, i64::from(exponent) + 1 - count)
+            .parse()
+            .unwrap_or(float);
+    }
+    float
+}
+
 /// This and the other styles give the digits, and the exponent's text.
 fn fixed(float: f64, places: usize) -> (String, String) {
+    let float = settle_near_tie(float, |exponent| places as i64 + exponent + 1);
     (
         format!("{float:.*}", places.min(MOST_DIGITS))
             + &"0".repeat(places.saturating_sub(MOST_DIGITS)),
@@ -110,6 +138,7 @@ fn fixed(float: f64, places: usize) -> (String, String) {
 }
 
 fn scientific(float: f64, places: usize) -> (String, String) {
+    let float = settle_near_tie(float, |_| places as i64 + 1);
     let text = format!("{float:.*e}", places.min(MOST_DIGITS));
     let (mantissa, exponent) = split_scientific(&text);
     (
@@ -119,6 +148,7 @@ fn scientific(float: f64, places: usize) -> (String, String) {
 }
 
 fn general(float: f64, significant: usize, keeps_zeros: bool) -> (String, String) {
+    let float = settle_near_tie(float, |_| significant as i64);
     let (_, exponent) =
         split_scientific(&format!("{float:.*e}", (significant - 1).min(MOST_DIGITS)));
     let (mut digits, exponent) = match (significant - 1).checked_add_signed(-exponent as isize) {

@@ -174,7 +174,7 @@ fn digits<'h>(cx: &Context<'h>, integer: Integer<'h>, radix: Integer<'h>) -> Out
         (_, ..0) => return Err(cx.argument_error("negative radix")),
         (_, radix @ ..2) => return Err(cx.argument_error(format!("invalid radix {radix}"))),
         _ if integer.saturated() < 0 => return Err(cx.domain_error("out of domain")),
-        (Integer::Narrow(mut rest), radix @ ..i128::MAX) => {
+        (Integer::Narrow(mut rest), radix) if radix < i128::MAX => {
             while rest > 0 || digits.len() == 0 {
                 digits.push(cx.mu, cx.new_narrow_integer(rest % radix));
                 rest /= radix;

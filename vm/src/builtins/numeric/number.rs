@@ -144,10 +144,6 @@ impl<'h> Number<'h> {
     }
 }
 
-#[expect(
-    clippy::wrong_self_convention,
-    reason = "they convert their argument, and have Ruby's names"
-)]
 impl<'h> Context<'h> {
     /// The receiver of a method of `Integer`.
     #[inline(always)]

@@ -36,7 +36,7 @@ pub(super) fn install<'h>(cx: &Context<'h>, class: Module<'h>) {
     }
     cx.define(class, "**", 1, |cx, this, arguments, _| power(cx, this, arguments[0]));
     cx.define(class, "div", 1, |cx, this, arguments, _| {
-        let floats = |a: f64, b| {
+        let floats = |a: f64, b: f64| {
             if b == 0.0 { Err(cx.zero_division()) } else { cx.truncate_float((a / b).floor()) }
         };
         operate(cx, this, "div", arguments[0], |pair| divide(cx, pair), floats)
@@ -62,8 +62,11 @@ pub(super) fn install<'h>(cx: &Context<'h>, class: Module<'h>) {
         let integers = |pair| {
             Ok(cx.combine_integers(check_divisor(cx, pair)?, i128::checked_rem, |a, b| a % b))
         };
-        let floats =
-            |a: f64, b| if b == 0.0 { Err(cx.zero_division()) } else { Ok(cx.new_float(a % b)) };
+        let floats = |a: f64, b: f64| {
+            let (_, modulus) = float_divmod(cx, a, b)?;
+            let has_wrapped = modulus != 0.0 && a.signum() != b.signum();
+            Ok(cx.new_float(if has_wrapped && b.is_finite() { modulus - b } else { a % b }))
+        };
         operate(cx, this, "remainder", arguments[0], integers, floats)
     });
     cx.define(class, "-@", 0, |cx, this, _, _| match cx.this_number(this)? {

@@ -158,10 +158,14 @@ fn round_fraction(float: f64, digits: i32, mode: Mode) -> f64 {
     if float == 0.0 || !float.is_finite() || digits >= DISTINCT_DIGITS - whole_digits {
         return float;
     }
+    let is_outward = mode == if float < 0.0 { Mode::Floor } else { Mode::Ceiling };
+    if !is_outward && digits < -exponent / 4 {
+        return 0.0;
+    }
     if digits > MOST_SCALED_DIGITS {
         return round_exactly(float, digits.unsigned_abs(), mode);
     }
-    // Scaling rounds too, so each case checks its answer against the unscaled float.
+    // Scaling rounds too, so Ruby checks most of its answers against the unscaled float.
     let (magnitude, scale) = (float.abs(), 10_u64.pow(digits.unsigned_abs()) as f64);
     let scaled = magnitude * scale;
     let units = match mode {
@@ -173,10 +177,14 @@ fn round_fraction(float: f64, digits: i32, mode: Mode) -> f64 {
             let is_tie = rest == 0.5 || (below + 0.5) / scale <= magnitude;
             below + f64::from(rest > 0.5 || is_tie && below % 2.0 == 1.0)
         }
-        _ if mode == if float < 0.0 { Mode::Floor } else { Mode::Ceiling } => {
+        Mode::Ceiling | Mode::Truncate if float < 0.0 => scaled.floor(),
+        Mode::Ceiling => scaled.ceil(),
+        Mode::Floor if float < 0.0 => {
             scaled.ceil() - f64::from((scaled.ceil() - 1.0) / scale >= magnitude)
         }
-        _ => scaled.floor() + f64::from((scaled.floor() + 1.0) / scale <= magnitude),
+        Mode::Floor | Mode::Truncate => {
+            scaled.floor() + f64::from((scaled.floor() + 1.0) / scale <= magnitude)
+        }
     };
     (units / scale).copysign(float)
 }
