@@ -79,6 +79,7 @@ impl<'h, T: Trace + Copy + 'h> Buffer<T> {
     /// # Panics
     ///
     /// If elements with pointers would take more than 2 GiB.
+    #[inline]
     pub(super) fn new(mu: &Mutator<'h>, capacity: usize, pending: Pending<'_>) -> Gc<'h, Self> {
         let request = Storage::<T>::request::<Self>(capacity);
         assert!(
@@ -97,6 +98,24 @@ impl<'h, T: Trace + Copy + 'h> Buffer<T> {
                 .cast(),
             )
         }
+    }
+
+    /// Allocates a buffer that holds a copy of `values`.
+    #[inline]
+    pub(super) fn from_slice(mu: &Mutator<'h>, values: &[T]) -> Gc<'h, Self> {
+        let buffer = Self::new(mu, values.len(), &|tracer| values.trace(tracer));
+        // SAFETY: there is room, and a buffer that has just been made needs no barrier.
+        unsafe {
+            match *values {
+                // The commonest lengths are not worth a call to `memcpy`.
+                [a] => buffer.as_ptr().write(a),
+                [a, b] => buffer.as_ptr().cast::<[T; 2]>().write([a, b]),
+                [a, b, c] => buffer.as_ptr().cast::<[T; 3]>().write([a, b, c]),
+                _ => buffer.as_ptr().copy_from_nonoverlapping(values.as_ptr(), values.len()),
+            }
+            buffer.0.set_len(values.len());
+        }
+        buffer
     }
 
     /// Allocates a buffer with room for at least `capacity` elements, and copies in as many of

@@ -183,7 +183,12 @@ impl<'h, T: Trace + Copy + 'h> GcVec<'h, T> {
     }
 
     /// Makes a vector with a copy of `values`.
+    #[inline]
     pub fn from_slice(mu: &Mutator<'h>, values: &[T]) -> Self {
+        if values.len() <= Self::CHUNK {
+            let tail = (!values.is_empty()).then(|| Buffer::from_slice(mu, values));
+            return Self { tail: GcCell::new(tail), spine: GcCell::new(None) };
+        }
         let vec = Self::with_first_chunk(mu, values.len(), &|tracer| values.trace(tracer));
         vec.extend_from_slice(mu, values);
         vec

@@ -143,7 +143,9 @@ impl<'h> Context<'h> {
         // SAFETY: both ranges are the top of the stack.
         unsafe {
             let count = self.sp().offset_from_unsigned(first);
-            first.copy_to(call.base.add(1), count);
+            // There are few, so `memmove` would be slower.
+            (0..count)
+                .for_each(|index| call.base.add(1 + index).write_volatile(first.add(index).read()));
             Ok(count)
         }
     }

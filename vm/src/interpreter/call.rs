@@ -8,7 +8,7 @@ use mmgc::{Gc, Slice};
 use super::frame::{Callee, Flags, Frame};
 use crate::bytecode::{BlockArgument, BodyKind};
 use crate::model::{
-    Arity, ArrayData, Block, Code, HashData, Method, MethodBody, Module, ModuleData, Proc,
+    Arity, ArrayData, Block, Code, HashData, Kind, Method, MethodBody, Module, ModuleData, Proc,
     ProcData, Scope, Site, Symbol, Value, Visibility,
 };
 use crate::runtime::{Context, Missing, Outcome};
@@ -184,7 +184,9 @@ impl<'h> Context<'h> {
                 return self.invoke(call, method, Some(site));
             }
             let caller = (!site.on_self).then(|| self.frame().receiver());
-            match self.resolve(class, site.name, caller) {
+            let is_array = site.ignores_subclass && class.instances == Kind::Array;
+            match self.resolve(if is_array { self.classes.array } else { class }, site.name, caller)
+            {
                 Ok(method) => {
                     // Whether a protected method may be called depends on the caller's `self`.
                     if site.on_self || method.visibility == Visibility::Public {
@@ -198,6 +200,18 @@ impl<'h> Context<'h> {
                 Err(missing) => self.send_missing(call, site.name, missing),
             }
         })
+    }
+
+    /// For a site that has met more classes than it can remember, what the shared cache knows.
+    #[inline(never)]
+    pub(super) fn overflow_method(&self, site: &Site<'h>, class: Module<'h>) -> Option<Method<'h>> {
+        let is_full =
+            site.entries[1].class.get().is_some() && site.epoch.get() == self.method_epoch.get();
+        let method = self
+            .known_method(class, site.name)
+            .flatten()
+            .filter(|_| is_full && !site.ignores_subclass)?;
+        (site.on_self || method.visibility == Visibility::Public).then_some(method)
     }
 
     fn remember(&self, site: &Site<'h>, class: Module<'h>, method: Method<'h>) {

@@ -107,8 +107,12 @@ impl<'h> Context<'h> {
             /// Enters a callee whose arguments need no rearranging, if the window has room.
             macro_rules! enter {
                 ($callee:expr, $base:expr, $count:expr) => {{
-                    let (callee, locals): (Callee<'h>, _) = ($callee, sp.sub($count));
-                    if let Some(given) = callee.takes_plainly($count)
+                    let callee: Callee<'h> = $callee;
+                    enter!(callee, $base, $count, callee.takes_plainly($count), {})
+                }};
+                ($callee:expr, $base:expr, $count:expr, $given:expr, $then:block) => {{
+                    let (callee, locals) = ($callee, sp.sub($count));
+                    if let Some(given) = $given
                         && locals.wrapping_add(callee.code.frame_size.get())
                             <= registers.ceiling.get()
                     {
@@ -117,6 +121,7 @@ impl<'h> Context<'h> {
                         registers.cfp.set(frame);
                         (pc, sp, env) =
                             (Frame::first_instruction(callee.code), frame.stack(), frame.header());
+                        $then
                         continue 'dispatch;
                     }
                 }};
@@ -360,7 +365,43 @@ impl<'h> Context<'h> {
                             self.new_array(std::slice::from_raw_parts(sp, count as usize)).into()
                         );
                     }
-                    _ => break 'fast None,
+                    I::String(_)
+                    | I::GetGlobal(_)
+                    | I::SetGlobal(_)
+                    | I::SetConstant(_)
+                    | I::LexicalScope
+                    | I::RootScope
+                    | I::ArrayPush
+                    | I::ArraySplat
+                    | I::NewHash(_)
+                    | I::HashInsert
+                    | I::HashSplat
+                    | I::NewRange(_)
+                    | I::Concat(_)
+                    | I::Intern
+                    | I::Expand(_)
+                    | I::ExpandSplat(..)
+                    | I::Break
+                    | I::Return
+                    | I::Rethrow
+                    | I::MatchAny
+                    | I::MatchRescue
+                    | I::Super(_)
+                    | I::Lambda(_)
+                    | I::HasIvar(_)
+                    | I::HasGlobal(_)
+                    | I::HasConstant(_)
+                    | I::HasScopedConstant(_)
+                    | I::HasMethod(_)
+                    | I::HasSuper
+                    | I::DefineMethod(_)
+                    | I::DefineSingletonMethod(_)
+                    | I::OpenClass(_)
+                    | I::OpenSubclass(_)
+                    | I::OpenModule(_)
+                    | I::OpenSingletonClass(_)
+                    | I::Alias
+                    | I::Undef => break 'fast None,
                 }
                 continue 'dispatch;
             };
@@ -369,13 +410,26 @@ impl<'h> Context<'h> {
                 let count = usize::from(site.arguments);
                 let (base, receiver, epoch) =
                     (sp.sub(count + 1), peek!(count), state.method_epoch.get());
-                if let Some(method) = site.cached(self.class_of(receiver), epoch) {
+                let class = self.class_of(receiver);
+                if let Some(method) =
+                    site.cached(class, epoch).or_else(|| self.overflow_method(site, class))
+                {
                     let block = || {
                         site.block_code.map_or(Block::NONE, |code| Block(frame.pass_block(code)))
                     };
                     match method.body {
                         MethodBody::Code(code) => {
-                            enter!(Callee::of_method(code, method, receiver, block()), base, count)
+                            let callee = Callee::of_method(code, method, receiver, block());
+                            enter!(callee, base, count);
+                            let (required, optional) = code.optional_arity.get();
+                            if let Some(given) =
+                                count.checked_sub(required).filter(|&given| given <= optional)
+                            {
+                                enter!(callee, base, count, Some(count), {
+                                    env.local(code.given_mask)
+                                        .write(Value::count((1 << given) - 1));
+                                });
+                            }
                         }
                         MethodBody::Reader(name) if count == 0 && site.ivar.get().0 == name => {
                             replace!(1, Self::read_cached(site.ivar.get().1, receiver));

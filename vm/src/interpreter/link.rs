@@ -5,7 +5,10 @@ use std::cell::Cell;
 use mmgc::{Gc, GcCell, Slice};
 
 use super::frame::FRAME_WORDS;
-use crate::bytecode::{BlockArgument, Body, BodyKind, CallSite, Literal, Operand, verify};
+use crate::builtins::PRELUDE_FILE;
+use crate::bytecode::{
+    BlockArgument, Body, BodyKind, CallSite, KeywordRest, Literal, Operand, verify,
+};
 use crate::model::{Code, CodeData, IvarPlace, Linked, NameCache, Site, Symbol, Value};
 use crate::runtime::{Context, Outcome};
 
@@ -60,7 +63,7 @@ impl<'h> Context<'h> {
         code.sites.set(
             mu,
             Some(mu.alloc_slice_with(body.sites.len(), |index| {
-                self.link_site(&body.sites[index], &blocks)
+                self.link_site(&body.sites[index], &blocks, *body.file == *PRELUDE_FILE)
             })),
         );
         code.literals.set(
@@ -79,10 +82,13 @@ impl<'h> Context<'h> {
         let parameters = &body.parameters;
         let keywords = &body.locals[parameters.positional_locals()..][..parameters.keywords.len()];
         code.keywords.set(self.mu, self.link_names(keywords));
-        if parameters.locals() == usize::from(parameters.required)
-            && parameters.keyword_rest == Default::default()
-        {
-            code.plain_arity.set(parameters.required.into());
+        let (required, optional) =
+            (usize::from(parameters.required), usize::from(parameters.optional));
+        if parameters.keyword_rest != KeywordRest::None {
+        } else if parameters.locals() == required {
+            code.plain_arity.set(required);
+        } else if optional > 0 && parameters.locals() == required + optional + 1 {
+            code.optional_arity.set((required, optional));
         }
     }
 
@@ -91,7 +97,12 @@ impl<'h> Context<'h> {
             .then(|| self.mu.alloc_slice_with(names.len(), |index| self.intern(&names[index])))
     }
 
-    fn link_site(&self, site: &CallSite, blocks: &[Option<Code<'h>>]) -> Site<'h> {
+    fn link_site(
+        &self,
+        site: &CallSite,
+        blocks: &[Option<Code<'h>>],
+        in_prelude: bool,
+    ) -> Site<'h> {
         let name = self.intern(&site.name);
         let (block_code, has_plain_block) = match site.block {
             BlockArgument::Literal(child) => (blocks[child as usize], true),
@@ -114,6 +125,9 @@ impl<'h> Context<'h> {
             keyword_hash: site.keyword_hash,
             on_self: site.on_self,
             bare: site.bare,
+            ignores_subclass: in_prelude
+                && site.on_self
+                && ["[]", "[]=", "<<", "size", "length"].contains(&&*site.name),
         }
     }
 

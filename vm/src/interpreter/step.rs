@@ -1,6 +1,6 @@
 //! The complete implementation of each instruction that can allocate, call or raise.
 
-use mmgc::Gc;
+use mmgc::{Gc, GcMap};
 
 use super::link::entry;
 use crate::builtins::run_finalizers;
@@ -67,7 +67,9 @@ impl<'h> Context<'h> {
                 self.consume(count as usize, |values| Ok(self.new_array(values).into()))?
             }
             I::NewHash(pairs) => self.consume(2 * pairs as usize, |values| {
-                let hash = self.new_hash();
+                let entries = GcMap::with_capacity(self.mu, pairs as usize);
+                let hash =
+                    self.new_object(self.classes.hash, HashData { entries, ..HashData::default() });
                 values.chunks(2).try_for_each(|pair| self.hash_set(hash, pair[0], pair[1]))?;
                 Ok(hash.into())
             })?,

@@ -19,9 +19,12 @@ pub(crate) struct CodeData<'h> {
     /// unless it is linked, and has only required parameters.
     #[trace(skip)]
     pub(crate) plain_arity: Cell<usize>,
+    /// If it has only required and optional parameters: how many of the first, and of the second.
+    #[trace(skip)]
+    pub(crate) optional_arity: Cell<(usize, usize)>,
     pub(crate) locals: usize,
-/// How far from the end of the locals the one for `JumpIfGiven` is.
-pub(crate) given_mask: u32,
+    /// How far from the end of the locals the one for `JumpIfGiven` is.
+    pub(crate) given_mask: u32,
     /// The slots from a frame's first local to the top of its deepest stack.
     #[trace(skip)]
     pub(crate) frame_size: Cell<usize>,
@@ -50,12 +53,16 @@ pub(crate) struct Linked(#[trace(skip)] pub(crate) Instruction);
 impl<'h> CodeData<'h> {
     pub(crate) fn new(body: Rc<Body>, scope: Scope<'h>, outer: Option<Code<'h>>) -> Self {
         let parameters = &body.parameters;
-        let named = usize::from(parameters.required) + usize::from(parameters.optional) + usize::from(parameters.post);
+        let named = usize::from(parameters.required)
+            + usize::from(parameters.optional)
+            + usize::from(parameters.post);
         let is_lone = named == 1 && !parameters.rest && !parameters.trailing_comma;
         let size = size_of::<Body>() + 16 * body.instructions.len() + 64 * body.sites.len();
         Self {
             plain_arity: Cell::new(usize::MAX),
-            locals: body.locals.len(), given_mask: (body.locals.len() + 1).saturating_sub(parameters.locals()) as u32,
+            optional_arity: Cell::new((usize::MAX, 0)),
+            locals: body.locals.len(),
+            given_mask: (body.locals.len() + 1).saturating_sub(parameters.locals()) as u32,
             frame_size: Cell::new(0),
             instructions: GcCell::new(None),
             sites: GcCell::new(None),
@@ -100,6 +107,8 @@ pub(crate) struct Site<'h> {
     pub(crate) keyword_hash: bool,
     pub(crate) on_self: bool,
     pub(crate) bare: bool,
+    /// Whether it is the prelude reaching an array's storage, which no subclass may intercept.
+    pub(crate) ignores_subclass: bool,
 }
 
 #[derive(Default, Trace)]

@@ -45,12 +45,18 @@ impl IvarPlace {
     #[inline(always)]
     pub(crate) unsafe fn slot<'b, 'h>(self, base: &'b Base<'h>) -> &'b GcCell<Value<'h>> {
         // The slots reach beyond the base, so the pointer is made afresh from the address.
-        let first = std::ptr::with_exposed_provenance::<GcCell<Value<'h>>>((&raw const base.slot).addr());
+        let first =
+            std::ptr::with_exposed_provenance::<GcCell<Value<'h>>>((&raw const base.slot).addr());
         // SAFETY: the layout says that the object has this slot.
         unsafe {
             match self.spilled() {
                 None => &*first.add(self.index as usize),
-                Some(index) => base.slot.get().hidden::<Slice<GcCell<Value<'h>>>>().as_ref().get_unchecked(index),
+                Some(index) => base
+                    .slot
+                    .get()
+                    .hidden::<Slice<GcCell<Value<'h>>>>()
+                    .as_ref()
+                    .get_unchecked(index),
             }
         }
     }
@@ -74,8 +80,14 @@ pub(crate) struct Layouts {
 
 impl Layouts {
     pub(crate) fn new() -> Self {
-        let all = (0..=MOST_SLOTS).map(|slots| Layout { parent: slots, name: Symbol(0), len: 0, slots }).collect();
-        Self { all, children: HashMap::default(), recent: Box::new([(Symbol(0), IvarPlace::NONE); RECENT]) }
+        let all = (0..=MOST_SLOTS)
+            .map(|slots| Layout { parent: slots, name: Symbol(0), len: 0, slots })
+            .collect();
+        Self {
+            all,
+            children: HashMap::default(),
+            recent: Box::new([(Symbol(0), IvarPlace::NONE); RECENT]),
+        }
     }
 
     /// The number of variables in a layout, and of slots in its objects themselves.
@@ -86,7 +98,9 @@ impl Layouts {
 
     /// The names in a layout, last first.
     pub(crate) fn names(&self, layout: u32) -> impl Iterator<Item = Symbol> {
-        let layouts = std::iter::successors(Some(self.all[layout as usize]), |layout| Some(self.all[layout.parent as usize]));
+        let layouts = std::iter::successors(Some(self.all[layout as usize]), |layout| {
+            Some(self.all[layout.parent as usize])
+        });
         layouts.take_while(|layout| layout.len > 0).map(|layout| layout.name)
     }
 
@@ -115,6 +129,10 @@ impl Layouts {
             }
         };
         let is_spilled = self.all[layout_after as usize].len > slots;
-        IvarPlace { layout, layout_after, index: if is_spilled { index | IvarPlace::SPILLED } else { index } }
+        IvarPlace {
+            layout,
+            layout_after,
+            index: if is_spilled { index | IvarPlace::SPILLED } else { index },
+        }
     }
 }

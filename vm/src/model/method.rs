@@ -9,10 +9,12 @@ use crate::runtime::{Context, Outcome};
 ///
 /// Keywords arrive as a last hash. It keeps the rule of `Heap::run`: across an allocation or a call
 /// into Ruby, it holds values only in locals, Ruby objects or a scratch arena, never in a `Vec`.
-pub(crate) type Native = for<'h> fn(&Context<'h>, Value<'h>, &[Value<'h>], Block<'h>) -> Outcome<'h>;
+pub(crate) type Native =
+    for<'h> fn(&Context<'h>, Value<'h>, &[Value<'h>], Block<'h>) -> Outcome<'h>;
 
 /// A native method that gets a value of its own first.
-pub(crate) type BoundNative = for<'h> fn(&Context<'h>, Value<'h>, Value<'h>, &[Value<'h>], Block<'h>) -> Outcome<'h>;
+pub(crate) type BoundNative =
+    for<'h> fn(&Context<'h>, Value<'h>, Value<'h>, &[Value<'h>], Block<'h>) -> Outcome<'h>;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Trace)]
 pub(crate) enum Visibility {
@@ -67,7 +69,9 @@ pub(crate) enum MethodBody<'h> {
     /// `Class#new`. This and the next three pass their call on with no native frame.
     New,
     /// `send`, or `public_send` if it respects visibility.
-    Send { public_only: bool },
+    Send {
+        public_only: bool,
+    },
     /// `Proc#call`.
     Call,
     /// Changes the visibility of an ancestor's method, and otherwise stands for it.

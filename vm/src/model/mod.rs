@@ -13,7 +13,7 @@ mod symbol;
 mod value;
 
 pub(crate) use array::{Array, ArrayData};
-pub(crate) use code::{Code, CodeData, Linked, NameCache, Site, SiteEntry};
+pub(crate) use code::{Code, CodeData, Linked, NameCache, Site};
 pub(crate) use hash::{Hash, HashData};
 pub(crate) use layout::{IvarPlace, Layouts};
 pub(crate) use method::{Arity, BoundNative, Method, MethodBody, MethodData, Native, Visibility};

@@ -122,7 +122,8 @@ impl<'h> Value<'h> {
     #[inline(always)]
     pub(crate) fn as_base(self) -> Option<&'h Base<'h>> {
         // SAFETY: every pointer that Ruby code can see is to an `Object`, which starts with a base.
-        (self.0 & 7 == 0 && self.0 != 0).then(|| unsafe { Gc::from_raw(self.0 as *const Base<'h>) }.as_ref())
+        (self.0 & 7 == 0 && self.0 != 0)
+            .then(|| unsafe { Gc::from_raw(self.0 as *const Base<'h>) }.as_ref())
     }
 
     #[inline(always)]
@@ -231,7 +232,10 @@ mod tests {
     #[test]
     fn everyday_floats_need_no_allocation_and_keep_every_bit() {
         for float in [0.0, 1.0, -1.0, 2.0, 0.1, 1e-76, -1e76, 1.5, 3.0, f64::EPSILON] {
-            assert_eq!(Value::small_float(float).unwrap().as_small_float().unwrap().to_bits(), float.to_bits());
+            assert_eq!(
+                Value::small_float(float).unwrap().as_small_float().unwrap().to_bits(),
+                float.to_bits()
+            );
         }
         for float in [-0.0, 1e300, 1e-300, f64::INFINITY, f64::NAN] {
             assert_eq!(Value::small_float(float), None);

@@ -7,13 +7,11 @@ use std::rc::Rc;
 
 use mmgc::{Gc, GcCell, GcMap, GcRoot, Mutator, Slice, Trace, ValueStack};
 
-use super::methods::MethodCacheEntry;
+use super::methods::{METHOD_CACHE, MethodCacheEntry};
 use super::{Classes, Missing};
 use crate::builtins::Generator;
 use crate::interpreter::Registers;
 use crate::model::{Kind, Layouts, Payload, Symbol, Symbols, Value};
-
-const METHOD_CACHE: usize = 512;
 
 /// Says that the stack is unwinding. Why is in [`State::unwinding`].
 #[derive(Clone, Copy, Debug)]

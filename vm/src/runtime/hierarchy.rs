@@ -117,7 +117,7 @@ impl<'h> Context<'h> {
     }
 
     /// A module that is reached twice takes the later place. It yields to a superclass's, unless the
-/// class included it first.
+    /// class included it first.
     #[cold]
     fn find_mixins(&self, module: Module<'h>) -> Gc<'h, Slice<Module<'h>, u64>> {
         // Every module here is held by `module`, so plain collections are enough.
@@ -132,7 +132,9 @@ impl<'h> Context<'h> {
                 match includer.includes.get(next) {
                     Some(included) => {
                         path.push((includer, next + 1));
-                        let is_new = seen.insert(Gc::as_ptr(included), class).is_none_or(|other| path.len() == 1 && !Gc::ptr_eq(other, class));
+                        let is_new = seen
+                            .insert(Gc::as_ptr(included), class)
+                            .is_none_or(|other| path.len() == 1 && !Gc::ptr_eq(other, class));
                         path.extend(is_new.then_some((included, 0)));
                     }
                     None => last_first.extend((!path.is_empty()).then_some(includer)),

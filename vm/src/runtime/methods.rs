@@ -16,6 +16,8 @@ const OPERATORS: [&str; 26] = [
 const ALWAYS_PRIVATE: [&str; 4] =
     ["initialize", "initialize_copy", "initialize_dup", "respond_to_missing?"];
 
+pub(super) const METHOD_CACHE: usize = 512;
+
 #[derive(Clone, Copy, Trace)]
 pub(super) struct MethodCacheEntry<'h> {
     class: Module<'h>,
@@ -28,33 +30,61 @@ impl<'h> Context<'h> {
     /// The method that instances of `class` have under `name`.
     #[inline]
     pub(crate) fn find_method(&self, class: Module<'h>, name: Symbol) -> Option<Method<'h>> {
-        let hash = Gc::as_ptr(class).addr() / 16 + name.0 as usize * 7;
-        let (cell, epoch) =
-            (&self.method_cache[hash % self.method_cache.len()], self.method_epoch.get());
-        match cell.get() {
-            Some(entry)
-                if Gc::ptr_eq(entry.class, class) && entry.name == name && entry.epoch == epoch =>
-            {
-                entry.method
-            }
-            _ => {
-                let method = self.search(self.ancestors(class), name);
-                cell.set(self.mu, Some(MethodCacheEntry { class, name, epoch, method }));
-                method
-            }
-        }
+        self.known_method(class, name).unwrap_or_else(|| {
+            let (method, epoch) =
+                (self.search(self.ancestors(class), name), self.method_epoch.get());
+            self.cache_cell(class, name)
+                .set(self.mu, Some(MethodCacheEntry { class, name, epoch, method }));
+            method
+        })
+    }
+
+    /// What `find_method` would give, if the shared cache has it. This never allocates.
+    #[inline(always)]
+    pub(crate) fn known_method(
+        &self,
+        class: Module<'h>,
+        name: Symbol,
+    ) -> Option<Option<Method<'h>>> {
+        let entry = self.cache_cell(class, name).get()?;
+        (Gc::ptr_eq(entry.class, class)
+            && entry.name == name
+            && entry.epoch == self.method_epoch.get())
+        .then_some(entry.method)
+    }
+
+    #[inline(always)]
+    fn cache_cell(
+        &self,
+        class: Module<'h>,
+        name: Symbol,
+    ) -> &mmgc::GcCell<Option<MethodCacheEntry<'h>>> {
+        &self.method_cache[(Gc::as_ptr(class).addr() / 16 + name.0 as usize * 7) % METHOD_CACHE]
     }
 
     /// The method that `super` reaches from `method`, for instances of `class`.
     pub(crate) fn find_super(&self, class: Module<'h>, method: Method<'h>) -> Option<Method<'h>> {
-        let is = |module: Module<'h>| move |&(_, other): &(usize, Module<'h>)| Gc::ptr_eq(module, other);
-        let (position, _) = self.ancestors(class).enumerate().filter(is(method.owner)).nth(method.occurrence.into())?;
+        let is =
+            |module: Module<'h>| move |&(_, other): &(usize, Module<'h>)| Gc::ptr_eq(module, other);
+        let (position, _) = self
+            .ancestors(class)
+            .enumerate()
+            .filter(is(method.owner))
+            .nth(method.occurrence.into())?;
         let found = self.search(self.ancestors(class).skip(position + 1), method.name)?;
-        Some(match self.ancestors(class).enumerate().take(position + 1).filter(is(found.owner)).count() {
-            _ if found.owner.is_class => found,
-            0 => found,
-            earlier => self.mu.alloc(MethodData { occurrence: earlier as u16, ..*found }),
-        })
+        Some(
+            match self
+                .ancestors(class)
+                .enumerate()
+                .take(position + 1)
+                .filter(is(found.owner))
+                .count()
+            {
+                _ if found.owner.is_class => found,
+                0 => found,
+                earlier => self.mu.alloc(MethodData { occurrence: earlier as u16, ..*found }),
+            },
+        )
     }
 
     #[inline(never)]
@@ -140,7 +170,11 @@ impl<'h> Context<'h> {
             DefaultVisibility::Plain(visibility) => visibility,
             DefaultVisibility::ModuleFunction => Visibility::Private,
         };
-        self.set_method(module, name, Some(MethodData { body, name, owner: module, occurrence: 0, visibility }));
+        self.set_method(
+            module,
+            name,
+            Some(MethodData { body, name, owner: module, occurrence: 0, visibility }),
+        );
         self.announce_method(module, name, "added")?;
         if default == DefaultVisibility::ModuleFunction {
             let public = DefaultVisibility::Plain(Visibility::Public);
@@ -244,7 +278,11 @@ impl<'h> Context<'h> {
         visibility: Visibility,
     ) {
         let name = self.intern(name);
-        self.set_method(module, name, Some(MethodData { body, name, owner: module, occurrence: 0, visibility }));
+        self.set_method(
+            module,
+            name,
+            Some(MethodData { body, name, owner: module, occurrence: 0, visibility }),
+        );
     }
 
     /// Defines a public native method. The arity is a count or a range, such as `1..=2` or `0..`.

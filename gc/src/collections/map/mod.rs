@@ -226,6 +226,12 @@ impl<'h, K: Copy, V: Copy> GcMap<'h, K, V> {
 }
 
 impl<'h, K: Trace + Copy + 'h, V: Trace + Copy + 'h> GcMap<'h, K, V> {
+    /// Makes an empty map with room for the first `capacity` entries, up to a few thousand.
+    #[inline]
+    pub fn with_capacity(mu: &Mutator<'h>, capacity: usize) -> Self {
+        Self { table: Table::with_capacity(mu, capacity) }
+    }
+
     /// Sets the value for `key`, and returns the one that it had. A new key goes last; an existing
     /// one is kept, in its place.
     #[inline]

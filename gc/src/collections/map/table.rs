@@ -184,6 +184,10 @@ impl<K: Copy, V: Copy> Table<'_, K, V> {
 }
 
 impl<'h, K: Trace + Copy + 'h, V: Trace + Copy + 'h> Table<'h, K, V> {
+    pub(super) fn with_capacity(mu: &Mutator<'h>, capacity: usize) -> Self {
+        Self { slots: GcVec::with_capacity(mu, capacity), ..Self::new() }
+    }
+
     /// Adds an entry at the end.
     pub(super) fn push(&self, mu: &Mutator<'h>, hash: KeyHash, key: K, value: V) {
         self.compact(mu);
