@@ -1,5 +1,6 @@
 //! The `mmvm` command.
 
+use std::alloc::{GlobalAlloc, Layout, System};
 use std::any::Any;
 use std::ffi::OsString;
 use std::fs::{self, File};
@@ -152,6 +153,48 @@ fn out_of_memory(payload: &dyn Any) -> Option<&String> {
     payload
         .downcast_ref()
         .filter(|text: &&String| prefixes.iter().any(|start| text.starts_with(start)))
+}
+
+/// The system's allocator, which ends the program with an error where Rust would abort. Big integers
+/// and the work space of native methods come from it, and a program chooses their sizes.
+struct Allocator;
+
+#[global_allocator]
+static ALLOCATOR: Allocator = Allocator;
+
+impl Allocator {
+    #[inline]
+    fn unless_refused(memory: *mut u8) -> *mut u8 {
+        if memory.is_null() {
+            // `report` would allocate, and an allocator must not unwind.
+            let _ = io::stderr().write_all(b"mmvm: out of memory (NoMemoryError)\n");
+            process::exit(1);
+        }
+        memory
+    }
+}
+
+// SAFETY: every request goes to the system's allocator unchanged.
+unsafe impl GlobalAlloc for Allocator {
+    unsafe fn alloc(&self, layout: Layout) -> *mut u8 {
+        // SAFETY: the caller's promise.
+        Self::unless_refused(unsafe { System.alloc(layout) })
+    }
+
+    unsafe fn alloc_zeroed(&self, layout: Layout) -> *mut u8 {
+        // SAFETY: the caller's promise.
+        Self::unless_refused(unsafe { System.alloc_zeroed(layout) })
+    }
+
+    unsafe fn realloc(&self, memory: *mut u8, layout: Layout, size: usize) -> *mut u8 {
+        // SAFETY: the caller's promise.
+        Self::unless_refused(unsafe { System.realloc(memory, layout, size) })
+    }
+
+    unsafe fn dealloc(&self, memory: *mut u8, layout: Layout) {
+        // SAFETY: the caller's promise.
+        unsafe { System.dealloc(memory, layout) }
+    }
 }
 
 /// Standard output, which ends the process quietly once its reader has gone.

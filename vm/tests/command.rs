@@ -101,3 +101,13 @@ fn the_collector_reports_its_pauses() {
     assert!(status == 0 && errors.contains("collections"), "{errors}");
     assert!(fs::read_to_string(path).unwrap().contains("<svg"));
 }
+
+#[test]
+#[cfg(target_os = "linux")]
+fn memory_that_the_system_refuses_is_an_error() {
+    let script = r#"ulimit -v 1500000; exec "$0" --gc reserve=64M -e '"%2000000000d" % 1'"#;
+    let output =
+        Command::new("sh").args(["-c", script, env!("CARGO_BIN_EXE_mmvm")]).output().unwrap();
+    assert_eq!(output.status.code(), Some(1));
+    assert_eq!(output.stderr, b"mmvm: out of memory (NoMemoryError)\n");
+}
