@@ -20,6 +20,6 @@ fn another_heap_cannot_overwrite_a_logged_cell() {
         if let Shifty::Cell(cell) = &*outer.borrow() {
             cell.set(mu, None);
         }
-        other.mutate(|other| drop(outer.replace(other, Shifty::Number(0x1234_5678))));
+        other.mutate(|other| _ = outer.replace(other, Shifty::Number(0x1234_5678)));
     });
 }

@@ -161,3 +161,11 @@ fn a_panic_through_ruby_frames_poisons_the_vm_even_if_it_is_caught() {
     assert!(vm.is_poisoned());
     assert!(catch_unwind(AssertUnwindSafe(|| vm.eval("1"))).is_err());
 }
+
+#[test]
+fn a_scope_refuses_to_run_on_another_stack() {
+    let mut vm = mmgc_vm::Vm::new();
+    let runaway = "def f(n) = instance_eval { f(n + 1) }; f(0)";
+    let result = vm.enter(|scope| stacker::grow(1 << 20, || scope.eval(runaway).map(drop)));
+    assert!(result.unwrap_err().to_string().contains("stack level too deep"));
+}

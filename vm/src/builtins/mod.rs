@@ -73,7 +73,8 @@ pub(crate) fn install(cx: &Context<'_>) {
     hash::install(cx);
     structs::install(cx);
     gc::install(cx);
-    let prelude = compile(PRELUDE.as_bytes(), PRELUDE_FILE).unwrap_or_else(|error| panic!("{error}"));
+    let prelude =
+        compile(PRELUDE.as_bytes(), PRELUDE_FILE).unwrap_or_else(|error| panic!("{error}"));
     if cx.run_file(prelude).is_err() {
         let message = match cx.take_unwinding() {
             Unwinding::Raise(exception) => cx.ivar(exception, Symbol::MESSAGE),

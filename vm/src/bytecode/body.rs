@@ -116,7 +116,10 @@ impl Parameters {
 
     /// The number of locals that positional parameters take.
     pub fn positional_locals(&self) -> usize {
-        usize::from(self.required) + usize::from(self.optional) + usize::from(self.rest) + usize::from(self.post)
+        usize::from(self.required)
+            + usize::from(self.optional)
+            + usize::from(self.rest)
+            + usize::from(self.post)
     }
 
     /// Whether there is a local that says which optional parameters were given.
@@ -126,8 +129,11 @@ impl Parameters {
 
     /// The number of locals that a call sets, that one included.
     pub fn locals(&self) -> usize {
-        let extras = [self.keyword_rest == KeywordRest::Collected, self.block, self.has_given_mask()];
-        self.positional_locals() + self.keywords.len() + extras.into_iter().filter(|&has| has).count()
+        let extras =
+            [self.keyword_rest == KeywordRest::Collected, self.block, self.has_given_mask()];
+        self.positional_locals()
+            + self.keywords.len()
+            + extras.into_iter().filter(|&has| has).count()
     }
 }
 

@@ -15,9 +15,8 @@ impl<'h> Context<'h> {
             let locals = frame.code().locals;
             let first = frame.header().local(locals as u32);
             // SAFETY: the words are the frame's environment.
-            let environment = self.mu.alloc_slice_with(locals + ENVIRONMENT_WORDS, |index| {
-                GcCell::new(unsafe { first.add(index).read() })
-            });
+            let copy = |index| GcCell::new(unsafe { first.add(index).read() });
+            let environment = self.mu.alloc_slice_with(locals + ENVIRONMENT_WORDS, copy);
             // SAFETY: the slots are the frame's, and the word is read only as an environment.
             unsafe {
                 self.store(frame.heap_slot(), Value::hide(environment));

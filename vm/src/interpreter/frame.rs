@@ -13,7 +13,7 @@
 //! promoted copy. The frame's `heap` word says which copy is in use, so promotion changes one word.
 
 use std::cell::Cell;
-use std::ops::BitOr;
+use std::ops::{BitOr, Range};
 
 use mmgc::{Mutator, ValueStack};
 
@@ -44,6 +44,8 @@ const FLAGS_SHIFT: u32 = 48;
 const WINDOW: usize = 512;
 /// What native methods and the compiler may use after a check of the native stack.
 const NATIVE_STACK_MARGIN: usize = 256 << 10;
+/// How far above the place where the registers are made the code that uses them may start.
+const ENTRY_FRAMES: usize = 16 << 10;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(super) struct Flags(u64);
@@ -150,8 +152,9 @@ impl<'h> Env<'h> {
     /// This environment and those around it, up to a method's, class's or file's.
     pub(super) fn chain(self) -> impl Iterator<Item = Self> {
         // SAFETY: a block's link names an environment.
-        std::iter::successors(Some(self), |env| {
-            (env.code().kind == BodyKind::Block).then(|| unsafe { Self::named(env.link()) })
+        let outer = |env: &Self| unsafe { Self::named(env.link()) };
+        std::iter::successors(Some(self), move |env| {
+            (env.code().kind == BodyKind::Block).then(|| outer(env))
         })
     }
 }
@@ -369,7 +372,8 @@ pub(crate) struct Registers<'h> {
     pub(super) guard: Cell<Frame<'h>>,
     /// A frame that would reach past this moves the window, or overflows.
     pub(super) ceiling: Cell<*mut Value<'h>>,
-    native_limit: usize,
+    /// The part of the native stack that calls may use. On any other stack none is known to be free.
+    native_stack: Range<usize>,
 }
 
 impl<'h> Registers<'h> {
@@ -384,8 +388,9 @@ impl<'h> Registers<'h> {
             floor: Cell::new(bottom),
             guard: Cell::new(Frame::NONE),
             ceiling: Cell::new(bottom),
-            native_limit: stacker::remaining_stack()
-                .map_or(0, |left| here - left + NATIVE_STACK_MARGIN.min(left / 2)),
+            native_stack: stacker::remaining_stack().map_or(0..usize::MAX, |left| {
+                here - left + NATIVE_STACK_MARGIN.min(left / 2)..here + ENTRY_FRAMES
+            }),
         }
     }
 }
@@ -506,7 +511,7 @@ impl<'h> Context<'h> {
     #[inline(always)]
     pub(crate) fn check_native_stack(&self) -> Outcome<'h, ()> {
         let here = 0_u8;
-        if (&raw const here).addr() < self.registers.native_limit {
+        if !self.registers.native_stack.contains(&(&raw const here).addr()) {
             Err(self.stack_overflow())
         } else {
             Ok(())

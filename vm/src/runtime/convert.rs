@@ -9,10 +9,6 @@ use crate::model::{
     Value, Visibility,
 };
 
-#[expect(
-    clippy::wrong_self_convention,
-    reason = "they convert their argument, and have Ruby's names"
-)]
 impl<'h> Context<'h> {
     /// Whether a value has a method, by `respond_to_missing?` if not otherwise.
     pub(crate) fn responds_to(

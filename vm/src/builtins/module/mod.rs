@@ -160,7 +160,7 @@ fn dup<'h>(cx: &Context<'h>, this: Value<'h>, _: &[Value<'h>], _: Block<'h>) -> 
     Ok(copy.into())
 }
 
-fn copy_contents<'h>(cx: &Context<'h>, from: Module<'h>, to: Module<'h>) {
+pub(super) fn copy_contents<'h>(cx: &Context<'h>, from: Module<'h>, to: Module<'h>) {
     to.includes.extend(cx.mu, from.includes.iter());
     for (name, method) in from.methods.iter() {
         let owner = if Gc::ptr_eq(method.owner, from) { to } else { method.owner };

@@ -5,7 +5,8 @@ use mmgc::Gc;
 use super::OBJECT_ID;
 use crate::builtins::binding::BindingData;
 use crate::builtins::kernel::split_keywords;
-use crate::model::{Block, Kind, MethodData, ProcData, RangeData, Value};
+use crate::builtins::module::copy_contents;
+use crate::model::{Block, Kind, ProcData, RangeData, Value};
 use crate::runtime::{Context, Outcome};
 
 pub(super) fn install(cx: &Context<'_>) {
@@ -108,15 +109,7 @@ fn copy_singleton<'h>(cx: &Context<'h>, original: Value<'h>, copy: Value<'h>) ->
     if source.attached != Some(original) {
         return Ok(());
     }
-    let target = cx.singleton_class(copy)?;
-    for module in source.includes.iter() {
-        cx.include(target, module)?;
-    }
-    for (name, method) in source.methods.iter() {
-        let owner = if Gc::ptr_eq(method.owner, source) { target } else { method.owner };
-        cx.set_method(target, name, Some(MethodData { owner, ..*method }));
-    }
-    source.constants.iter().for_each(|(name, value)| cx.set_constant(target, name, value));
+    copy_contents(cx, source, cx.singleton_class(copy)?);
     Ok(())
 }
 
