@@ -298,3 +298,25 @@ fn a_long_list_is_counted_down_without_a_deep_stack() {
         });
     });
 }
+
+#[test]
+fn counts_stay_exact_when_the_log_fills_between_collections() {
+    const LEN: usize = 3000;
+    let mut heap = mmgc::Heap::with_config("drc,verify,pause=1us".parse().unwrap());
+    let table =
+        heap.mutate(|mu| mu.root(mu.alloc_slice_with(LEN, |n| mmgc::GcCell::new(mu.alloc(n)))));
+    heap.reap();
+    let before = heap.stats();
+    heap.mutate(|mu| {
+        let table = *table.get(mu);
+        // Each slot gains an old value, then a young one, then another slot's young one.
+        (0..LEN).for_each(|n| table[n].set(mu, table[(n + 1) % LEN].get()));
+        (0..LEN).for_each(|n| table[n].set(mu, mu.alloc(n)));
+        (0..LEN / 2).for_each(|n| table[n].set(mu, table[LEN - 1 - n].replace(mu, table[n].get())));
+    });
+    heap.reap();
+    let after = heap.stats();
+    assert!(after.pauses_by_kind[&mmgc::PauseKind::Promotion].count > 10);
+    assert_eq!((after.object_bytes, after.major_collections), (before.object_bytes, 0));
+    heap.mutate(|mu| assert!(table.get(mu).iter().rev().map(|cell| *cell.get()).eq(0..LEN)));
+}

@@ -20,8 +20,9 @@ use super::marker::{GreyStack, Visit};
 use super::{Collector, State};
 use crate::budget::Budget;
 use crate::chunked::Chunked;
+use crate::os::prefetch;
 use crate::phase::{Phase, PhaseEvent};
-use crate::space::{Address, CellBitmap, GRANULE, Tables};
+use crate::space::{Address, CellBitmap, Flags, GRANULE, Tables};
 use crate::trace::Tracer;
 
 /// A count that reaches this stays there, and its object is left to the major mark.
@@ -29,7 +30,10 @@ pub(super) const SATURATED: u8 = 0x3F;
 const PINNED: u8 = 0x80;
 const IN_TABLE: u8 = 0x40;
 /// The work of freeing an object, in objects marked.
-const FREE_WORK: usize = 4;
+const FREE_WORK: usize = 2;
+/// The most objects, and about the most bytes of them, that are freed together.
+const BATCH: usize = 64;
+const BATCH_BYTES: usize = 8 << 10;
 
 /// A byte for each object: its count and two flags. It means nothing until the object is promoted.
 #[derive(Clone, Copy)]
@@ -47,6 +51,24 @@ impl CountTable {
 
     pub(super) fn count(self, object: Address) -> u8 {
         self.byte(object).get() & SATURATED
+    }
+
+    #[inline(always)]
+    fn enter_if_zero(self, object: Address, zero_count_table: &mut Chunked<Address>) {
+        let byte = self.byte(object);
+        if byte.get() == 0 && zero_count_table.try_push(object).is_ok() {
+            byte.set(IN_TABLE);
+        }
+    }
+
+    #[inline(always)]
+    fn decrement(self, object: Address, zero_count_table: &mut Chunked<Address>) {
+        let count = self.count(object);
+        debug_assert!(count > 0, "Counted: the count of {object:?} fell below zero");
+        if count != SATURATED {
+            self.byte(object).update(|byte| byte - 1);
+            self.enter_if_zero(object, zero_count_table);
+        }
     }
 
     #[inline(always)]
@@ -95,6 +117,8 @@ pub(super) struct Counts {
     pub(super) weak_pins: usize,
     /// Dead objects whose children are being released a step at a time, and where to go on from.
     dying: Vec<(Address, usize)>,
+    /// Short dead objects whose children are being released now, with their pointer masks.
+    batch: Vec<(Address, u64)>,
     /// Whether a reap has started and not finished.
     pub(super) is_reaping: bool,
     /// Whether the last reap had finished before the next began, with no major cycle since.
@@ -115,6 +139,7 @@ impl Counts {
             pins: Chunked::default(),
             weak_pins: 0,
             dying: Vec::new(),
+            batch: Vec::with_capacity(BATCH),
             is_reaping: false,
             is_caught_up: true,
             unscanned: [0; 3],
@@ -156,25 +181,7 @@ impl Counts {
         self.weak_pins = 0;
         while let Some(object) = self.pins.pop() {
             self.table.byte(object).update(|byte| byte & !PINNED);
-            self.enter_if_zero(object);
-        }
-    }
-
-    #[inline(always)]
-    fn enter_if_zero(&mut self, object: Address) {
-        let byte = self.table.byte(object);
-        if byte.get() == 0 && self.zero_count_table.try_push(object).is_ok() {
-            byte.set(IN_TABLE);
-        }
-    }
-
-    #[inline(always)]
-    fn decrement(&mut self, object: Address) {
-        let count = self.table.count(object);
-        debug_assert!(count > 0, "Counted: the count of {object:?} fell below zero");
-        if count != SATURATED {
-            self.table.byte(object).update(|byte| byte - 1);
-            self.enter_if_zero(object);
+            self.table.enter_if_zero(object, &mut self.zero_count_table);
         }
     }
 
@@ -240,6 +247,7 @@ impl Collector {
         counts.is_reaping = false;
         // Their remaining children stay over-counted.
         counts.dying.drain(..).for_each(|(object, _)| self.space.free_object(object));
+        counts.batch.drain(..).for_each(|(object, _)| self.space.free_object(object));
         self.announce(PhaseEvent::End(Phase::Reap));
     }
 
@@ -257,35 +265,66 @@ impl Collector {
         let Some(counts) = &mut self.counts else { return true };
         let (tables, space) = (self.space.tables, &mut self.space);
         loop {
-            let mut work = 1;
-            // An object's first step follows its death at once, so only long ones are left dying.
-            let has_just_died = matches!(counts.dying.last(), Some((_, 0)));
-            if !has_just_died && let Some(object) = counts.zero_count_table.pop() {
-                let byte = counts.table.byte(object);
-                byte.update(|byte| byte & !IN_TABLE);
-                // It may have gained a pointer or a pin while it waited.
-                if byte.get() == 0 {
-                    space.end_watches(object, |object, watch| {
-                        self.finalization.enqueue(object, watch);
-                        counts.table.increment(object);
-                    });
-                    if counts.table.count(object) > 0 {
-                        space.clear_weak_references(object);
-                    } else {
-                        space.unlink(object, |value| _ = counts.due.try_push(value));
-                        if tables.page_of(object).descriptor().has_pointers {
-                            space.hide_object(object);
-                            counts.dying.push((object, 0));
+            let mut work = 0;
+            if counts.zero_count_table.len() > 0 {
+                // As in marking, a batch overlaps its cache misses and shares one tracer.
+                let (mut bytes, mut taken) = (0, 0);
+                while taken < BATCH.min(budget.quantum())
+                    && bytes < BATCH_BYTES
+                    && let Some(object) = counts.zero_count_table.pop()
+                {
+                    taken += 1;
+                    let (byte, page) = (counts.table.byte(object), tables.page_of(object));
+                    byte.update(|byte| byte & !IN_TABLE);
+                    // It may have gained a pointer or a pin while it waited.
+                    if byte.get() != 0 {
+                        continue;
+                    }
+                    if page.has(Flags::WATCHED | Flags::KEYS | Flags::LINKS) {
+                        space.end_watches(object, |object, watch| {
+                            self.finalization.enqueue(object, watch);
+                            counts.table.increment(object);
+                        });
+                        if byte.get() != 0 {
+                            space.clear_weak_references(object);
                             continue;
                         }
-                        space.free_object(object);
-                        work = FREE_WORK;
+                        space.unlink(object, |value| _ = counts.due.try_push(value));
+                    }
+                    match page.descriptor() {
+                        descriptor if !descriptor.has_pointers => space.free_object(object),
+                        descriptor if page.object_size() <= BATCH_BYTES => {
+                            prefetch(object.0);
+                            bytes += page.object_size();
+                            counts.batch.push((object, descriptor.slots));
+                        }
+                        _ => {
+                            space.hide_object(object);
+                            counts.dying.push((object, 0));
+                        }
                     }
                 }
+                // The batch stays where `end_reap` will find it, should a `Trace` panic.
+                let (table, zero_count_table) = (counts.table, &mut counts.zero_count_table);
+                let mut release = |children: &[Address]| {
+                    work += children.len();
+                    children.iter().for_each(|&child| table.decrement(child, zero_count_table));
+                };
+                // SAFETY: the objects are still intact, and these are their descriptors' masks.
+                Tracer::collect(&mut self.marker.edges, &mut release, |tracer| unsafe {
+                    tracer.push_slots(&counts.batch);
+                    for &(object, _) in counts.batch.iter().filter(|(_, slots)| *slots == 0) {
+                        tables.page_of(object).descriptor().scan_all(object, tracer);
+                    }
+                });
+                counts.batch.drain(..).for_each(|(object, _)| space.free_object(object));
+                work += taken * FREE_WORK;
             } else if let Some(&(object, from)) = counts.dying.last() {
                 let mut release = |children: &[Address]| {
                     work += children.len();
-                    children.iter().for_each(|&child| counts.decrement(child));
+                    children.iter().for_each(|&child| {
+                        counts.table.decrement(child, &mut counts.zero_count_table)
+                    });
                 };
                 let descriptor = tables.page_of(object).descriptor();
                 // SAFETY: a dying object is still intact.
@@ -293,15 +332,14 @@ impl Collector {
                     descriptor.scan(object, from, tracer)
                 });
                 counts.dying.pop();
-                if next == 0 {
-                    space.free_object(object);
-                    work += FREE_WORK;
-                } else {
-                    counts.dying.push((object, next));
-                    work += 64;
+                work += BATCH;
+                match next {
+                    0 => space.free_object(object),
+                    _ => counts.dying.push((object, next)),
                 }
             } else if let Some(object) = counts.due.pop() {
-                counts.decrement(object);
+                counts.table.decrement(object, &mut counts.zero_count_table);
+                work = 1;
             } else {
                 return true;
             }

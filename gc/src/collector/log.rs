@@ -168,6 +168,27 @@ impl Collector {
         }
     }
 
+    /// With counting on, does without roots what the next young collection would do for the logged
+    /// slots. It counts their old values, logs their young ones by value, and arms them again.
+    pub(super) fn count_log(&mut self) {
+        let Some(table) = self.counts.as_ref().map(|counts| counts.table) else { return };
+        let (tables, log, young) = (self.space.tables, &mut self.log, &mut self.unreached);
+        young.clear();
+        let mut count = |edges: &[Address]| {
+            edges.iter().for_each(|&edge| {
+                if tables.old.get(edge) { table.increment(edge) } else { young.push(edge) }
+            });
+        };
+        let read = |tracer: &mut Tracer<'_>| log.read(log.slots.len(), tables.armed, tracer);
+        let traced = self.panic.catch(|| Tracer::collect(&mut self.marker.edges, &mut count, read));
+        log.overflowed |=
+            traced.is_none() || young.iter().any(|&edge| log.values.try_push(edge).is_err());
+        log.weight = 0;
+        if log.overflowed {
+            self.stop_counting();
+        }
+    }
+
     /// Logs values that are being stored in a place that cannot be logged by address.
     pub(crate) fn log_values(&mut self, values: impl FnOnce(&mut Tracer<'_>)) {
         let (log, old, counting) = (&mut self.log, self.space.tables.old, self.counts.is_some());

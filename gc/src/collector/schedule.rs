@@ -54,7 +54,10 @@ impl Collector {
     /// Whether the next young collection would overrun the pause target even without tracing.
     #[inline]
     pub(crate) fn is_promotion_due(&self) -> bool {
-        self.counts.is_none() && self.pacer.must_promote(self.space.usage.young, self.log_weight())
+        match self.counts {
+            None => self.pacer.must_promote(self.space.usage.young, self.log_weight()),
+            Some(_) => self.pacer.must_promote(0, self.log.weight()),
+        }
     }
 
     #[inline]
@@ -178,7 +181,9 @@ impl Collector {
 
     /// Makes every young object old. It needs no roots and finds nothing dead, but needs exact frontiers.
     pub(crate) fn promote(&mut self) {
-        self.pause(PauseKind::Promotion, Instant::now(), Self::promote_nursery);
+        // Counting has to trace every survivor, so it can only shorten the log.
+        let work = if self.counts.is_some() { Self::count_log } else { Self::promote_nursery };
+        self.pause(PauseKind::Promotion, Instant::now(), work);
     }
 
     /// Whether there is work that needs no roots.
@@ -247,7 +252,10 @@ impl Collector {
         let is_pending = self.state != State::Marking
             || self.space.has_doomed()
             || self.pacer.is_mark_behind(now);
-        is_pending && self.pacer.may_pause(now)
+        // A major cycle would stop the reap, and keep what is waiting for it, so the reap hurries.
+        is_pending
+            && (self.pacer.may_pause(now)
+                || self.is_reaping() && self.pacer.should_start_cycle(now))
     }
 
     #[cold]

@@ -29,7 +29,7 @@ const SMALL_HEADROOM: usize = 16 * MIB;
 /// Reading one log entry can take three cache misses, which overlap.
 const LOG_ENTRY_TIME: Duration = Duration::from_nanos(30);
 /// Promoting and counting one of the smallest objects, with a margin.
-const COUNT_TIME: Duration = Duration::from_nanos(12);
+const COUNT_TIME: Duration = Duration::from_nanos(8);
 /// A barrier's slow path takes about as long as allocating this many bytes.
 const BARRIER_BYTES: u64 = 128;
 /// Assumed until a cycle has been timed: 8 ns for each of the smallest objects.

@@ -95,7 +95,7 @@ impl Space {
     }
 
     /// Frees an old object that counting has found dead, and that has been unlinked.
-    #[inline]
+    #[inline(always)]
     pub(crate) fn free_object(&mut self, object: Address) {
         let (tables, id) = (self.tables, self.tables.extent.page_of(object));
         let page = &tables.pages[id];
@@ -121,7 +121,9 @@ impl Space {
                 // SAFETY: the cell is dead.
                 unsafe { poison(object, page.object_size()) };
             }
-            self.refile(id);
+            if page.place.get() != Place::Partial || page.survivors.get() == 0 {
+                self.refile(id);
+            }
         }
     }
 
