@@ -319,7 +319,7 @@ impl Pacer {
     pub(crate) fn is_overrun(&self, now: Counters) -> bool {
         let dependent_goal = self.dependent_live.saturating_add(self.dependent_room);
         // A heap that was already large at its snapshot, after one huge object say, is not running away.
-        let allowance = (self.at_snapshot.old + SLACK) / 2;
+        let allowance = self.at_snapshot.old / 4 + SLACK;
         let is_running_away =
             (now.promoted - self.at_snapshot.promoted) as usize + now.doomed > allowance;
         is_running_away && (now.old + now.doomed).saturating_sub(SLACK) / 2 > self.goal
