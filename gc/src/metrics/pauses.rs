@@ -22,7 +22,8 @@ const ROOM_FOR_KINDS: usize = 12;
 pub enum PauseKind {
     /// A young collection, with any snapshot or major work that shared its pause.
     Young,
-    /// Making the whole nursery old, because it could not be collected in time.
+    /// Making the whole nursery old, because it could not be collected in time. With counting on,
+    /// shortening the barrier's log instead.
     Promotion,
     /// A slice of major marking.
     Mark,
