@@ -68,7 +68,7 @@ impl Config {
     }
 
     /// `throughput`: no pause target. Each collection stops the program until it is done, which
-    /// takes the least time in all. A large heap also asks for huge pages, whose first touch can stall.
+    /// takes the least time in all.
     pub fn throughput(mut self) -> Self {
         self.pause = None;
         self

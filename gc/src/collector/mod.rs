@@ -104,9 +104,6 @@ impl Collector {
         let space = Space::new(config.reserve, config.stress, config.counting)?;
         let mut roots = RootTable::default();
         roots.released = config.counting.then(Default::default);
-        if config.pause.is_none() {
-            space.memory.prefer_huge_pages();
-        }
         Ok(Self {
             roots: Rc::new(RefCell::new(roots)),
             entry: CLOSED + 1,

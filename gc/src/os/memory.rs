@@ -1,7 +1,6 @@
 //! Address space from the operating system.
 
 use std::io;
-use std::ops::Range;
 use std::ptr;
 
 /// A range of zeroed address space, whose pages become resident when they are first written.
@@ -30,15 +29,6 @@ impl Reservation {
         // SAFETY: the range was just mapped, and the advice leaves its contents alone.
         unsafe { libc::madvise(start as *mut _, len, libc::MADV_NOHUGEPAGE) };
         Ok(Self { start, len })
-    }
-
-    /// Asks for huge pages in part of the reservation. Kernels without them refuse, harmlessly.
-    pub(crate) fn prefer_huge_pages(&self, part: Range<usize>) {
-        assert!(part.start <= part.end && part.end <= self.len);
-        // SAFETY: the part is inside the reservation, and the advice leaves its contents alone.
-        unsafe {
-            libc::madvise((self.start + part.start) as *mut _, part.len(), libc::MADV_HUGEPAGE)
-        };
     }
 
     pub(crate) fn start(&self) -> usize {

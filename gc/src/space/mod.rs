@@ -88,7 +88,7 @@ pub(crate) struct Space {
     stress: bool,
     /// Whether cells are handed out one at a time, so that every allocation polls the collector.
     pub(crate) single_cells: bool,
-    pub(crate) memory: Memory,
+    _memory: Memory,
 }
 
 impl Space {
@@ -109,7 +109,7 @@ impl Space {
             arms_at_birth: !counting,
             stress,
             single_cells: stress,
-            memory,
+            _memory: memory,
         })
     }
 

@@ -15,7 +15,6 @@ const LARGEST_DEFAULT: usize = 256 << 30;
 /// The n-th live heap gets an n-th of this. With side tables, a hundred thousand heaps then take
 /// about 35 TiB of the 128 TiB that a process has.
 const SHARED_ADDRESS_SPACE: usize = 2 << 40;
-const SMALL_HEAP: usize = 16 << 20;
 /// Page numbers are 32 bits.
 pub(crate) const LARGEST_CAPACITY: usize = 16 << 40;
 
@@ -49,7 +48,7 @@ pub(crate) struct Tables {
 
 pub(crate) struct Memory {
     pub(crate) tables: Tables,
-    reservation: Reservation,
+    _reservation: Reservation,
 }
 
 impl Memory {
@@ -122,13 +121,7 @@ impl Memory {
             }
         };
         LIVE_HEAPS.fetch_add(1, Relaxed);
-        Ok(Self { tables, reservation })
-    }
-
-    /// Asks for huge pages wherever a heap that is no longer small keeps its objects.
-    pub(crate) fn prefer_huge_pages(&self) {
-        let len = self.tables.extent.len;
-        self.reservation.prefer_huge_pages(SMALL_HEAP.min(len)..len);
+        Ok(Self { tables, _reservation: reservation })
     }
 }
 
